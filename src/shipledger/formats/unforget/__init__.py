@@ -1,0 +1,55 @@
+"""UNFORGET.md: rated tables of deferred work, with a detail block for each row."""
+
+import posixpath
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from shipledger.formats.base import Format, Workspace
+from shipledger.formats.unforget import files, rules
+from shipledger.model import Description, Entry, Finding, Ledger
+from shipledger.source import Source
+
+
+class Unforget(Format):
+    name = "unforget"
+    rules = rules.ALL
+    looked_for = "UNFORGET.md or NAME-UNFORGET.md in any folder"
+    targets = ("THIS", "NEXT", "LATER", "SOMEDAY", "NOW", "THIS WEEK", "THIS MONTH")
+    ignored_files = ("*UNFORGET.md", "*UNFORGET-archive*.md")
+
+    def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        return files.find(source, paths)
+
+    def claim(self, source: Source, path: str) -> str:
+        return path
+
+    def gather(self, source: Source, path: str) -> dict[str, str]:
+        return files.gather(source, path)
+
+    def read(self, path: str, files: Mapping[str, str]) -> Ledger:
+        from shipledger.formats.unforget.reader import read
+
+        return read(path, files)
+
+    def lint_together(self, workspace: Workspace) -> Iterator[Finding]:
+        from shipledger.formats.unforget.lint_details import links
+        from shipledger.formats.unforget.registry import lint_registry
+
+        yield from links([ledger for ledger in workspace.ledgers if not ledger.unreadable])
+        folders = dict.fromkeys(["", *(posixpath.dirname(ledger.path) for ledger in workspace.ledgers)])
+        for registry in files.registries(workspace.source, folders):
+            yield from lint_registry(workspace.source, registry)
+
+    def describe(self, entry: Entry) -> Description:
+        from shipledger.formats.unforget.meaning import describe
+
+        return describe(entry)
+
+    def authored(self, entry: Entry) -> Sequence[str]:
+        from shipledger.formats.unforget.meaning import authored
+
+        return authored(entry)
+
+    def forbid(self, blocker: Entry, changed: Entry) -> tuple[str, str] | None:
+        from shipledger.formats.unforget.meaning import forbid
+
+        return forbid(blocker, changed)

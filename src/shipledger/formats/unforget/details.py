@@ -1,0 +1,77 @@
+"""The parts of a detail block: closure pointer, body, recipe and spawn links."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from shipledger.formats.unforget.cells import ID_PATTERN
+
+BULLET = re.compile(
+    rf" {{0,3}}[-*+]\s+(?:(?P<bold>\*\*|__)`?|`)(?P<id>{ID_PATTERN})(?![^\W_])`?"
+    r"(?P<closed>:?(?P=bold))?[ \t\xa0]*(?:[-–—:][ \t\xa0]*)?"
+)
+POINTER = re.compile(r"(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
+_LEADING_POINTER = re.compile(r"[\W_]*(?:CLOSED\b|WITHDRAWN\b|(?i:closed|withdrawn):?\s\(?\d{4}-)")
+RECIPE = re.compile(r"[Vv](?i:erify-still-(open|done|closed))")
+_SPAWN = re.compile(
+    rf"\bSpawn(?P<kind>s|ed[- ]from)[*_]*:[\s*_`]*"
+    rf"(?P<ids>{ID_PATTERN}(?:[*_`]*(?:,| and| &|, and)\s[*_`]*{ID_PATTERN})*)"
+)
+ISSUE_LINK = re.compile(r"Tracked-in[*_]*:[*_ ]*(#\d+|https?://\S+/issues/\d+)")
+CODE_NOTE = re.compile(r"Code-is-sufficient[*_`]*:[*_`]*[ \t]*(.*)", re.I)
+_EXTENSIONS = (
+    "py|swift|js|jsx|mjs|ts|tsx|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|m|mm|dart|scala|sh|sql|css|scss|html|vue"
+    "|svelte|json|ya?ml|toml|xml|plist|gradle|tf|ex|exs|lua"
+)
+_SOURCE_FILE = re.compile(rf"\.(?:(?:{_EXTENSIONS})(?![\w/-]|\.\w)|[a-z]{{1,10}}(?=:\d))")
+_PATH_BEFORE = re.compile(r"[\w./~@:+-]*$")
+_PRODUCTS = {"node.js", "next.js", "vue.js", "nuxt.js", "three.js", "chart.js", "d3.js", "express.js"}
+
+
+class Detail(NamedTuple):
+    id: str
+    line: int
+    last_line: int
+    text: str  # Without the bullet, the ID and the dash.
+    in_section: bool  # Whether it stands under a Detail heading.
+
+
+class SpawnLink(NamedTuple):
+    spawns: bool  # False for Spawned-from.
+    id: str
+    offset: int
+
+
+def read_detail(bullet: str, line: int, in_section: bool) -> Detail | None:
+    head = BULLET.match(bullet)
+    if not head:
+        return None
+    text = bullet[head.end() :].rstrip()
+    if head["bold"] and not head["closed"]:
+        text = head["bold"] + text  # The bold ran on past the ID, so it has to open again.
+    return Detail(head["id"], line, line + text.count("\n"), text, in_section)
+
+
+def has_pointer(detail: str) -> bool:
+    """Whether a closure pointer leads the block. One that is struck through is history."""
+    return bool(_LEADING_POINTER.match(detail)) and not detail.startswith("~~")
+
+
+def spawn_links(detail: str) -> Iterator[SpawnLink]:
+    if "Spawn" not in detail:
+        return
+    for link in _SPAWN.finditer(detail):
+        for found in re.finditer(ID_PATTERN, link["ids"]):
+            yield SpawnLink(link["kind"] == "s", found[0], link.start())
+
+
+def cited_files(text: str) -> Iterator[str]:
+    """Source files that a text names. Documents, URLs and files in someone's home are no evidence."""
+    for extension in _SOURCE_FILE.finditer(text):
+        name = text[max(extension.start() - 200, 0) : extension.start()].rpartition(" ")[2]
+        stem = _PATH_BEFORE.search(name)
+        path = (stem[0] if stem else "") + extension[0]
+        is_file = path[-len(extension[0]) - 1 :][0].isalnum() and path.lower() not in _PRODUCTS
+        is_host = extension[0] in (".com", ".org", ".net", ".io", ".dev", ".local", ".internal")
+        if is_file and not is_host and ":" not in path and not path.startswith(("~", "/", "@")):
+            yield path

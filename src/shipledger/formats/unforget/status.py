@@ -1,0 +1,197 @@
+"""What a Status cell claims, and whether the claim stands."""
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from shipledger.formats.unforget import rules
+from shipledger.formats.unforget.cells import without_emoji_codes
+from shipledger.markdown import LONGEST_PARSED, live
+from shipledger.model import Rule, State
+from shipledger.phrases import quote, suggestion
+
+STATES = {
+    "open": State.OPEN,
+    "in-progress": State.OPEN,
+    "blocked": State.OPEN,
+    "done-unverified": State.OWED,
+    "done-verified": State.DONE,
+    "withdrawn": State.WITHDRAWN,
+}
+TIERS = ("code", "device", "user", "session-claimed")
+LEGACY = {
+    "open": "open",
+    "in progress": "in-progress",
+    "deferred": "open",
+    "blocked": "blocked",
+    "fixed": "done-verified",
+    "done": "done-verified",
+    "closed": "done-verified",
+    "skipped": "withdrawn",
+    "withdrawn": "withdrawn",
+}
+
+TOKEN = re.compile(
+    r"[`*]*+@(?P<name>status|verified|parked|likelihood|basis)\b(?::\s?(?P<value>[\w/-]*))?[`*]*", re.I
+)
+_LEAD = re.compile(r"[\W\d_ℹ]*")
+_LEGACY_WORD = re.compile(rf"(?:{'|'.join(LEGACY).replace(' ', '[ -]')})(?![^\W_])", re.I)
+_UNDONE = (
+    r"re-?opened|still (?:broken|open|blocked|failing)|(?:does not|doesn['’]t) work"
+    r"|(?:is|are|remains?|stays|still) (?:[\w-]+ ){0,3}?(?<!ad )blockers?"
+    r"|blockers? (?:remains?|stands?|is still)"
+    r"|(?:^|(?<=[;.,(] )|(?<=\())(?:release |ship )?blocker(?= ?(?:$|[:;.,)]))"
+)
+_OWED = r"still owed|not (?:yet )?verified|unverified|(?:verify|verification|check) (?:is )?(?:owed|pending)"
+_DOUBT = re.compile(rf"(?<![^\W_])(?:(?P<undone>{_UNDONE})|(?P<owed>{_OWED}))(?![^\W_])", re.I)
+_NEGATION = r"\b(?:not|no|never|nothing|none|without|\w+n['’]t)\b"
+_NEGATED = re.compile(rf"{_NEGATION}(?: [\w-]+)? $", re.I)
+_NOT_A_BLOCKER = re.compile(rf"{_NEGATION}|\b(?:was|former|last|fixed|cleared|resolved)\b", re.I)
+_VERB_BEFORE = re.compile(r"\b(?:can|could|will|would|should|must|to|they|we) $", re.I)
+_VERB_AFTER = re.compile(r" (?:the|an?|it|them|their|its|fine|ok|as expected|without|\w+ly)\b", re.I)
+_CLOSED_AGAIN = re.compile(r"\bre-?(?:closed|fixed|verified)\b|\b(?:closed|fixed|verified) again\b", re.I)
+_LEGACY_OWED = re.compile(r"(?<!nothing )\bowed\b|^\W*(?:partial|partly|mostly|except|but\b)|^\?", re.I)
+
+
+class Fault(NamedTuple):
+    rule: Rule
+    message: str  # Follows the row's ID.
+    fix: str
+
+
+class Status(NamedTuple):
+    value: str
+    state: State
+    note: str
+    tokens: Mapping[str, str]  # Empty for a legacy word.
+    faults: tuple[Fault, ...] = ()
+
+    @property
+    def rests_on_code(self) -> bool:
+        """Whether it stands only if a note says why reading the code was enough."""
+        return self.state is State.DONE and self.tokens.get("verified") == "code" and "status" in self.tokens
+
+
+def token(name: str, value: str) -> str:
+    return f"`@{name}:{value}`"
+
+
+def read_status(cell: str) -> Status:
+    if len(cell) > LONGEST_PARSED:
+        message = f"has a Status cell past the limit of {LONGEST_PARSED:,} characters."
+        return _doubtful(
+            "unknown", "", {}, Fault(rules.UNKNOWN_VALUE, message, "Move it to the detail block.")
+        )
+    return _read_status(cell)
+
+
+@lru_cache(maxsize=512)
+def _read_status(cell: str) -> Status:
+    text = " ".join(live(cell).split())
+    found = list(TOKEN.finditer(text))
+    tokens = {match["name"].lower(): (match["value"] or "").lower() for match in reversed(found)}
+    note = " ".join(TOKEN.sub("", text).split()).lstrip(" -–—:;,·")
+    statuses = [match for match in found if match["name"].lower() == "status"]
+    if not statuses:
+        return _legacy(text, note, tokens)
+    value = tokens["status"]
+    if len(statuses) > 1:
+        fix = "Keep the current one, and move history to the detail block."
+        return _doubtful(value, note, tokens, Fault(rules.CONTRADICTION, "has two status tokens.", fix))
+    lead = _words(TOKEN.sub("", text[: statuses[0].start()]))
+    if not lead:
+        note = " ".join(TOKEN.sub("", text[statuses[0].start() :]).split()).lstrip(" -–—:;,·")
+    tiers = [(match["value"] or "").lower() for match in found if match["name"].lower() == "verified"]
+    if fault := _token_fault(value, tiers, lead, note):
+        return _doubtful(value, note, tokens, fault)
+    return Status(value, STATES[value], note, tokens)
+
+
+def _doubtful(value: str, note: str, tokens: Mapping[str, str], fault: Fault) -> Status:
+    """A claim with a fault resolves nothing."""
+    return Status(value, State.OWED if fault.rule is rules.TIER else State.OPEN, note, tokens, (fault,))
+
+
+def _words(text: str) -> str:
+    """The text from its first letter on."""
+    return _LEAD.sub("", without_emoji_codes(text), count=1)
+
+
+def _token_fault(value: str, tiers: list[str], lead: str, note: str) -> Fault | None:
+    if value not in STATES:
+        return Fault(rules.UNKNOWN_VALUE, f"has the unknown status {quote(value)}.", _offer_status(value))
+    for tier in tiers:
+        if tier not in TIERS:
+            return Fault(rules.UNKNOWN_VALUE, f"has the unknown tier {quote(tier)}.", suggestion(tier, TIERS))
+    state = STATES[value]
+    if state is State.OPEN:
+        return None
+    if (
+        lead
+        and state is not State.OWED
+        and STATES.get(LEGACY.get(_words(lead[::-1])[::-1].lower(), "")) is not state
+    ):
+        message = f"has {quote(lead.strip())} in front of its {value} token."
+        return Fault(rules.CONTRADICTION, message, "Begin the Status cell with the token that is true today.")
+    if doubt := _doubt(note, owed_too=state is not State.OWED):
+        return _contradiction(value, doubt[0])
+    if state is State.DONE and not tiers:
+        fix = (
+            "Add `@verified:device` or `@verified:user`; until it is checked, use `@status:done-unverified`."
+        )
+        return Fault(rules.TIER, "is done-verified but does not say how it was verified.", fix)
+    if state is State.DONE and tiers[0] == "session-claimed":
+        fix = "Use `@status:done-unverified` until someone has checked it."
+        return Fault(rules.TIER, "is done-verified on session-claimed, and a claim is no verification.", fix)
+    return None
+
+
+def _offer_status(value: str) -> str:
+    if LEGACY.get(value) == "done-verified" or value in ("resolved", "complete", "completed"):
+        return "Use `@status:done-verified` with a `@verified:` tier, or `@status:done-unverified`."
+    return suggestion(value, STATES)
+
+
+def _contradiction(value: str, phrase: str) -> Fault:
+    fix = "Correct the status, or move old history to the detail block."
+    return Fault(rules.CONTRADICTION, f"is {value}, but its Status also says {quote(phrase)}.", fix)
+
+
+def _legacy(text: str, note: str, tokens: Mapping[str, str]) -> Status:
+    words = _words(note)
+    word = _LEGACY_WORD.match(words)
+    if not word:
+        message = f"has the unknown status {quote(text)}." if text else "has no status."
+        fix = "Begin the Status cell with a token such as `@status:open`."
+        return _doubtful("unknown", note, tokens, Fault(rules.UNKNOWN_VALUE, message, fix))
+    value = LEGACY[word[0].lower().replace("-", " ")]
+    rest = words[word.end() :]
+    note = rest.lstrip(" *_`-–—:;,·")
+    if STATES[value] is State.OPEN:
+        return Status(value, State.OPEN, note, tokens)
+    if doubt := _doubt(note, owed_too=False):
+        return _doubtful(value, note, tokens, _contradiction(word[0], doubt[0]))
+    unproven = _doubt(note, owed_too=True) or _LEGACY_OWED.search(rest)
+    if value == "done-verified" and (unproven or tokens.get("verified") == "session-claimed"):
+        value = "done-unverified"
+    return Status(value, STATES[value], note, tokens)
+
+
+def _doubt(note: str, owed_too: bool) -> re.Match[str] | None:
+    """The first phrase which says that the work is not finished."""
+    note = note.replace("*", "").replace("`", "")
+    for hit in _DOUBT.finditer(note):
+        phrase, before = hit[0].lower(), note[max(hit.start() - 40, 0) : hit.start()]
+        excused = (
+            (hit["owed"] and not owed_too)
+            or _NEGATED.search(before)
+            or ("blocker" in phrase and _NOT_A_BLOCKER.search(phrase) and "still" not in phrase)
+            or (
+                phrase == "still open" and (_VERB_BEFORE.search(before) or _VERB_AFTER.match(note, hit.end()))
+            )
+            or (phrase.endswith("opened") and _CLOSED_AGAIN.search(note, hit.end()))
+        )
+        if not excused:
+            return hit
+    return None

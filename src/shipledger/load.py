@@ -1,0 +1,118 @@
+"""Finds a repository's configuration and ledgers, and reads them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+
+from shipledger.config import CONFIG_PATH, CONFIG_PATHS, Config, LedgerConfig
+from shipledger.errors import BadConfig, CouldNotTell, NoLedger, Unreadable
+from shipledger.formats import FORMATS
+from shipledger.model import Ledger
+from shipledger.phrases import listed
+from shipledger.rules import UNREADABLE
+from shipledger.snapshot import Snapshot
+from shipledger.source import Source
+
+# Other people's ledgers do not gate our release.
+_VENDORED = ("/node_modules/", "/vendor/", "/third_party/", "/.venv/")
+
+
+def load_config(source: Source) -> Config:
+    present = [path for path in CONFIG_PATHS if source.exists(path)]
+    if not present:
+        return Config()
+    if len(present) > 1:
+        raise BadConfig(f"Both {listed(present)} exist. Keep one.")
+    from shipledger.config_file import parse  # YAML is slow to import, and most repositories need none.
+
+    try:
+        return parse(present[0], source.text(present[0]))
+    except Unreadable as error:
+        raise BadConfig(f"{error}.") from None
+
+
+def load(
+    source: Source, config: Config | None = None, only: Sequence[str] = (), known: Iterable[Ledger] = ()
+) -> Snapshot:
+    """Read every ledger, or those of the files in `only`. One that is among `known` is not parsed again."""
+    config = config or load_config(source)
+    found = _named(source, config, only) if only else _configured(source, config)
+    settings = {setting.path: setting for setting in found}
+    parsed = list(known)
+    ledgers = [read_ledger(source, setting.path, setting.format, parsed) for setting in settings.values()]
+    return Snapshot(source, config, ledgers, settings, whole=not only)
+
+
+def require_ledger(snapshot: Snapshot, where: str) -> Snapshot:
+    if snapshot.ledgers:
+        return snapshot
+    config = snapshot.config
+    patterns = [ledger.path for ledger in config.ledgers or ()]
+    looked_for = listed(patterns or [format_.looked_for for format_ in reversed(FORMATS.values())])
+    raise (CouldNotTell if config.path else NoLedger)(
+        f"No ledger found in {where}. Looked for {looked_for}. "
+        "Unforget's default set-up git-ignores UNFORGET.md: if you have one, commit it "
+        f"(git add -f). If it has another name, list it under ledgers in {CONFIG_PATH}."
+    )
+
+
+def discover(source: Source) -> Iterator[LedgerConfig]:
+    paths = sorted(source.paths)
+    if any(name in "/" + "\n/".join(paths) for name in _VENDORED):
+        paths = [path for path in paths if not any(name in f"/{path}" for name in _VENDORED)]
+    for format_ in reversed(FORMATS.values()):
+        yield from (LedgerConfig(path, format_.name) for path in format_.find(source, paths))
+
+
+def _configured(source: Source, config: Config) -> Iterator[LedgerConfig]:
+    if config.ledgers is None:
+        yield from discover(source)
+        return
+    is_glob = {setting: any(mark in setting.path for mark in "*?") for setting in config.ledgers}
+    discovered = list(discover(source)) if any(is_glob.values()) else []
+    for setting in config.ledgers:
+        if not is_glob[setting]:
+            yield _claimed(source, setting)
+            continue
+        for ledger in discovered:
+            if _matches(ledger, setting):
+                yield setting._replace(path=ledger.path, format=ledger.format)
+
+
+def _matches(ledger: LedgerConfig, setting: LedgerConfig) -> bool:
+    patterns = (setting.path, setting.path.removeprefix("**/"))
+    same_format = not setting.format or not ledger.format or setting.format == ledger.format
+    return same_format and any(fnmatchcase(ledger.path, pattern) for pattern in patterns)
+
+
+def _named(source: Source, config: Config, paths: Sequence[str]) -> Iterator[LedgerConfig]:
+    for path in paths:
+        stated = [setting for setting in config.ledgers or () if setting.path == path]
+        ledger = _claimed(source, stated[-1] if stated else LedgerConfig(path))
+        matching = [setting for setting in config.ledgers or () if _matches(ledger, setting)]
+        yield matching[-1]._replace(path=ledger.path, format=ledger.format) if matching else ledger
+
+
+def claimant(source: Source, path: str) -> str:
+    """The name of the format that a ledger is in."""
+    return _claimed(source, LedgerConfig(path)).format
+
+
+def _claimed(source: Source, setting: LedgerConfig) -> LedgerConfig:
+    for format_ in FORMATS.values():
+        if setting.format in ("", format_.name) and (path := format_.claim(source, setting.path)):
+            return setting._replace(path=path, format=format_.name)
+    return setting
+
+
+def read_ledger(source: Source, path: str, format_name: str, known: Sequence[Ledger] = ()) -> Ledger:
+    format_ = FORMATS[format_name]
+    try:
+        files = format_.gather(source, path)
+        for ledger in known:
+            if (ledger.path, ledger.format) == (path, format_name) and ledger.files == files:
+                return ledger
+        return format_.read(path, files)
+    except Unreadable as error:
+        fix = "Until it can be read, the gate cannot tell and the mirror changes nothing."
+        finding = UNREADABLE.at(error.path, error.line, "", f"This file {error.problem}.", fix)
+        return Ledger(path, format_name, {}, unreadable=finding)

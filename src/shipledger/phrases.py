@@ -1,0 +1,32 @@
+"""Small pieces of English that messages share."""
+
+from collections.abc import Iterable, Sequence
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
+
+
+def quote(text: str) -> str:
+    """A user's value, for a message."""
+    return f'"{shorten(text, 60)}"'
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def listed(words: Sequence[str], last: str = "and", most: int = 8) -> str:
+    if len(words) > most:
+        return f"{', '.join(words[:most])} and {len(words) - most} more"
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them."""
+    from difflib import get_close_matches
+
+    choices = {choice.lower(): choice for choice in known}
+    if near := get_close_matches(word[:100].lower(), choices, n=1):
+        return f"Did you mean {choices[near[0]]}?"
+    return f"Use {listed(list(choices.values()), 'or', most=12)}."

@@ -1,0 +1,1 @@
+"""The places that files are read from: a directory, a git commit, a commit on GitHub."""
