@@ -1,0 +1,157 @@
+"""What a change does to each entry, and the invariant that guards the gate.
+
+Every blocker of the base still blocks, is resolved, or is demoted with a reason.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from shipledger.model import Entry, Finding, State
+from shipledger.policy.pairing import Pair, Pairing, archived_entries
+from shipledger.policy.reasons import added_text, is_reason
+from shipledger.policy.replay import same_content
+from shipledger.rules import BLOCKER_REMOVED, DEMOTION_REASON, ID_REUSED
+from shipledger.snapshot import Snapshot
+
+
+class Kind(StrEnum):
+    """In the order of what a reviewer most needs to see."""
+
+    RESOLVED = "resolved"
+    WITHDRAWN = "withdrawn"
+    DEMOTED = "demoted"
+    REMOVED = "removed"
+    REOPENED = "reopened"
+    PROMOTED = "promoted"
+    ADDED = "added"
+    STATUS = "status"
+    RETARGETED = "retargeted"
+    NOTED = "noted"
+    ARCHIVED = "archived"
+    MOVED = "moved"
+    EDITED = "edited"
+
+
+class Change(NamedTuple):
+    kind: Kind
+    entry: Entry  # As it will be, or as it was if it is removed.
+    before: Entry | None = None
+    words: str = ""  # What the change adds to it: a reason, a claim or a note.
+    archived: bool = False
+
+
+_FORWARD = {Kind.RESOLVED, Kind.WITHDRAWN, Kind.DEMOTED, Kind.STATUS, Kind.NOTED}
+
+
+def changes(pairing: Pairing, base: Snapshot, merged: Snapshot) -> list[Change]:
+    found = (_change(one, pairing, base, merged) for one in pairing.pairs)
+    order = {kind: place for place, kind in enumerate(Kind)}
+    return sorted(filter(None, found), key=lambda change: (order[change.kind], change.entry[:3]))
+
+
+def moves_forward(change: Change, base: Snapshot) -> bool:
+    return change.kind in _FORWARD and change.before is not None and base.blocks(change.before)
+
+
+def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Change | None:
+    old, new, archived = one
+    if not old or not new:
+        return Change(Kind.ADDED, new) if new else Change(Kind.REMOVED, old, old) if old else None
+    stayed = pairing.moves.get(old.ledger, old.ledger) == new.ledger
+    if stayed and not archived and same_content(old, new):
+        return None
+    said = added_text(base.format_of(old).authored(old), base.format_of(old).authored(new))
+    # A reason may be appended to the title, but a new title is no reason.
+    appended = new.title.removeprefix(old.title).strip() if new.title.startswith(old.title) else ""
+    words = f"{said} {appended}".strip()
+    if old.unresolved and new.state in (State.DONE, State.WITHDRAWN):
+        kind = Kind.RESOLVED if new.state is State.DONE else Kind.WITHDRAWN
+    elif archived:
+        kind = Kind.ARCHIVED
+    elif new.unresolved and not old.unresolved:
+        kind = Kind.REOPENED
+    elif old.target != new.target:
+        was, now = base.blocks(old), merged.blocks(new)
+        kind = Kind.RETARGETED if was == now else Kind.DEMOTED if was else Kind.PROMOTED
+    elif (old.status, old.state) != (new.status, new.state):
+        kind = Kind.STATUS
+    elif is_reason(said):
+        kind = Kind.NOTED
+    elif not stayed:
+        kind = Kind.MOVED
+    elif old.columns != new.columns and (old.id, old.title) == (new.id, new.title):
+        return None  # A change of preset touches every row and changes none.
+    else:
+        kind = Kind.EDITED
+    return Change(kind, new, old, words, archived)
+
+
+def lost_blockers(
+    pairing: Pairing, made: Sequence[Change], base: Snapshot, merged: Snapshot
+) -> Iterator[Finding]:
+    words = {change.before: change.words for change in made if change.before}
+    for old, new, archived in pairing.pairs:
+        if not old or not base.blocks(old):
+            continue
+        if not new:
+            yield _removed(old, pairing, merged)
+        elif not same_content(old, new) and (objection := base.format_of(old).forbid(old, new)):
+            yield BLOCKER_REMOVED.on(new, *objection)
+        elif new.state is State.DONE or (merged.blocks(new) and not archived):
+            continue
+        elif archived and new.unresolved:
+            message = f"{old.name} is archived, but it is not resolved."
+            yield BLOCKER_REMOVED.on(new, message, "Keep it in the ledger until it is.")
+        elif new.state is not State.WITHDRAWN and new.target == old.target:
+            message = f"{old.name} is not resolved, but the configuration no longer counts it."
+            yield BLOCKER_REMOVED.on(
+                new, message, "Resolve or demote it first, then change the configuration."
+            )
+        elif not is_reason(words.get(old, "")):
+            how = "withdrawn" if new.state is State.WITHDRAWN else f"demoted to {new.target}"
+            fix = "Say in one line, in the row or its detail block, why the release can ship without it."
+            yield DEMOTION_REASON.on(new, f"{old.name} is {how} with no reason.", fix)
+
+
+def _removed(blocker: Entry, pairing: Pairing, merged: Snapshot) -> Finding:
+    ledger = pairing.moves.get(blocker.ledger, blocker.ledger)
+    if ledger in merged.ledgers:
+        how = "deletes, hides or renumbers it"
+    elif merged.source.exists(blocker.path):
+        how = "takes its ledger out of sight"
+    else:
+        how = "deletes its ledger"
+    fix = "Put it back. Then resolve it, or demote or withdraw it with a reason."
+    message = f"{blocker.name} blocks the release, and this change {how}."
+    return BLOCKER_REMOVED.on(blocker, message, fix)._replace(on_base=True)
+
+
+def reused_ids(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[Finding]:
+    # An entry that is new to its ledger, or has a new ID, needs one that is free there.
+    numbered = [
+        new
+        for old, new, archived in pairing.pairs
+        if new and new.id and not archived
+        if not old or (old.id, pairing.moves.get(old.ledger, old.ledger)) != (new.id, new.ledger)
+    ]
+    if not numbered:
+        return
+    still_archived = {(entry.ledger, entry.id.upper()): entry for entry in archived_entries(merged)}
+    taken = still_archived | {
+        (pairing.moves.get(entry.ledger, entry.ledger), entry.id.upper()): entry
+        for entry in (*archived_entries(base), *base.entries)
+    }
+    was_archived = set(archived_entries(base))
+    used = {entry.id for entry in (*taken.values(), *merged.entries)}
+    for entry in numbered:
+        key = entry.ledger, entry.id.upper()
+        holder = taken.get(key)
+        is_restored = holder in was_archived and key not in still_archived
+        if holder and not (is_restored and holder.title == entry.title):
+            free = merged.format_of(entry).free_id(entry, used)
+            used.add(free)
+            where = (
+                "in the archive" if holder in was_archived or key in still_archived else "on the base branch"
+            )
+            yield ID_REUSED.on(entry, f"{entry.id} is already taken {where}.", f"Number this one {free}.")
