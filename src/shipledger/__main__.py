@@ -1,0 +1,3 @@
+from shipledger.cli import main
+
+main()

@@ -1,0 +1,77 @@
+"""What the runner says has happened, and which mode that calls for."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from shipledger.errors import CouldNotTell
+from shipledger.phrases import quote, suggestion
+
+MODES = ("auto", "check", "sync", "gate", "lint")
+
+_BY_EVENT = {
+    "pull_request": "check",
+    "pull_request_target": "check",
+    "pull_request_review": "check",
+    "merge_group": "check",
+    "schedule": "sync",
+    "workflow_dispatch": "sync",
+    "release": "gate",
+    "deployment": "gate",
+    "issue_comment": "command",
+    "issues": "closed",
+}
+
+
+class Event(NamedTuple):
+    name: str
+    payload: Mapping[str, Any]
+    ref: str
+    commit: str
+
+    def field(self, *keys: str) -> Any:
+        value: Any = self.payload
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def require(self, *keys: str) -> Any:
+        if (value := self.field(*keys)) is None:
+            raise CouldNotTell(f"The {self.name} event has no {'.'.join(keys)}, which this mode needs.")
+        return value
+
+    @property
+    def branch(self) -> str:
+        return self.ref.removeprefix("refs/heads/") if self.ref.startswith("refs/heads/") else ""
+
+
+def read_event(environment: Mapping[str, str]) -> Event:
+    for name in ("GITHUB_EVENT_NAME", "GITHUB_REPOSITORY"):
+        if not environment.get(name):
+            raise CouldNotTell(f"{name} is not set. `shipledger action` runs inside GitHub Actions.")
+    path = environment.get("GITHUB_EVENT_PATH")
+    try:
+        payload = dict(json.loads(Path(path).read_bytes())) if path else {}
+    except (OSError, ValueError, TypeError):
+        raise CouldNotTell(f"GITHUB_EVENT_PATH names {path}, which is not a readable JSON object.") from None
+    ref = environment.get("GITHUB_REF") or payload.get("ref") or ""
+    commit = environment.get("GITHUB_SHA") or payload.get("after") or ""
+    return Event(environment["GITHUB_EVENT_NAME"], payload, ref, commit)
+
+
+def mode_of(event: Event, asked: str, has_pull_request: bool) -> str:
+    """A push to a branch is "push": only the repository knows whether that is the default branch."""
+    if asked not in MODES:
+        raise CouldNotTell(f"The mode {quote(asked)} is unknown. {suggestion(asked, MODES)}")
+    if asked != "auto":
+        return asked
+    if has_pull_request:
+        return "check"
+    if event.name in ("push", "workflow_dispatch") and event.ref.startswith("refs/tags/"):
+        return "gate"
+    if event.name == "push":
+        return "push"
+    if event.name not in _BY_EVENT:
+        raise CouldNotTell(f"The {event.name} event has no mode of its own. Set the input `mode`.")
+    return _BY_EVENT[event.name]

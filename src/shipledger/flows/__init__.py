@@ -1,0 +1,1 @@
+"""Whole tasks: each loads, decides and applies. The CLI, the Action and the App all call these."""

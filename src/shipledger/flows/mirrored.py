@@ -1,0 +1,92 @@
+"""Finds the issues that mirror entries, and believes only those whose author may be believed."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from shipledger import markers
+from shipledger.config import Config
+from shipledger.github import issues
+from shipledger.github.issues import Comment, Posted
+from shipledger.github.repository import ACTIONS_BOT, Repository, User
+from shipledger.policy.matching import Issue
+from shipledger.policy.mirror import LABEL
+
+
+class MirroredIssues:
+    """A listing that fails raises: it is never taken for an empty one."""
+
+    def __init__(self, repository: Repository, config: Config) -> None:
+        self.repository = repository
+        self.posted: dict[int, Posted] = {}
+        self._authors = config.mirror_authors
+        self._issues: dict[int, Issue] = {}
+        self._is_complete = False
+
+    def __iter__(self) -> Iterator[Issue]:
+        return iter(self._issues.values())
+
+    def labelled(self) -> "MirroredIssues":
+        self._add(issues.listed(self.repository, labels=LABEL))
+        return self
+
+    def look(self) -> "MirroredIssues":
+        """The labelled issues, and the latest changed, among which is any whose label was just removed."""
+        latest, self._is_complete = issues.recent(self.repository)
+        self._add(latest)
+        return self if self._is_complete else self.labelled()
+
+    def look_everywhere(self) -> None:
+        """Before anything is created: every issue that we may have opened, label or no label."""
+        if not self._is_complete:
+            known = (
+                self.posted[issue.number].author.login for issue in self if issue.marker and not issue.comment
+            )
+            for author in filter(
+                None, dict.fromkeys([ACTIONS_BOT, self.repository.login, *self._authors, *known])
+            ):
+                self._add(issues.listed(self.repository, creator=author))
+        self.look_above()
+
+    def look_above(self) -> None:
+        self._add(issues.above(self.repository, max(self.posted, default=0)))
+
+    def refresh(self, number: int) -> Issue | None:
+        """The issue as it is this moment, its comments searched too. None if it is gone."""
+        self._issues.pop(number, None)
+        posted = issues.get(self.repository, number)
+        if posted:
+            self.remember(posted, search_comments=True)
+        return self._issues.get(number)
+
+    def _add(self, found: Iterable[Posted]) -> None:
+        for posted in found:
+            if posted.number not in self.posted:
+                self.remember(posted)
+
+    def remember(self, posted: Posted, search_comments: bool = False) -> None:
+        self.posted[posted.number] = posted
+        if posted.is_pull_request:
+            return
+        issue = Issue(
+            posted.number, posted.title, posted.body, posted.is_open, posted.labels, posted.milestone
+        )
+        is_labelled = LABEL in map(str.lower, posted.labels)
+        has_comments = posted.has_comments and (is_labelled or search_comments)
+        texts: Iterable[Comment] = chain(
+            [Comment(0, posted.body, posted.author, "", False)],
+            issues.comments(self.repository, posted.number) if has_comments else (),
+        )
+        for text in texts:
+            if not markers.has("issue", text.body):
+                continue
+            if self.trusts(text.author):
+                issue = issue._replace(marker=markers.read_marker(text.body), body=text.body, comment=text.id)
+                break
+            if text.author.is_bot and is_labelled and not text.id:
+                issue = issue._replace(marker=markers.read_marker(text.body), stranger=text.author.login)
+                break
+        if issue.marker or search_comments:
+            self._issues[posted.number] = issue
+
+    def trusts(self, author: User) -> bool:
+        return author.login in self._authors or self.repository.trusts(author)

@@ -1,0 +1,123 @@
+"""Brings the issues in line with the default branch's ledgers."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, RateLimited
+from shipledger.flows.issue_writer import IssueWriter
+from shipledger.flows.mirrored import MirroredIssues
+from shipledger.github.files import GitHubCommit
+from shipledger.github.repository import Repository
+from shipledger.load import claimant, load, read_ledger, require_ledger
+from shipledger.model import Ledger, Verdict
+from shipledger.policy.matching import linked_number
+from shipledger.policy.mirror import Action, Mirror, Plan, Step
+from shipledger.render.links import Links
+from shipledger.snapshot import Snapshot
+
+# GitHub allows 500 writes an hour, and a repository has other uses for them.
+MOST_WRITES = 150
+
+Progress = Callable[[Step, int, int], None]
+
+
+class Synced(NamedTuple):
+    snapshot: Snapshot
+    plan: Plan
+    done: Sequence[Step] = ()
+    remaining: int = 0
+    failure: GitHubError | None = None
+
+    @property
+    def verdict(self) -> Verdict:
+        if isinstance(self.failure, Denied | Missing):
+            return Verdict.UNKNOWN
+        return Verdict.FAIL if self.failure else Verdict.PASS
+
+
+def default_branch(repository: Repository) -> GitHubCommit:
+    return GitHubCommit(repository, repository.commit_of(f"heads/{repository.default_branch}"))
+
+
+def sync(
+    repository: Repository,
+    source: GitHubCommit | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+    most_writes: int = MOST_WRITES,
+) -> Synced:
+    """Only one may run at a time for a repository. `source` is the default branch, if already at hand."""
+    source = source or default_branch(repository)
+    snapshot = load(source)
+    if unreadable := snapshot.unreadable:
+        first = unreadable[0]
+        raise CouldNotTell(f"{first.path}:{first.line}: {first.message} No issue was changed. {first.fix}")
+    where = f"{repository.name} on {repository.default_branch}"
+    if not snapshot.config.path:
+        require_ledger(snapshot, where)
+    if not snapshot.config.mirror_enabled:
+        return Synced(require_ledger(snapshot, where), Plan())
+    found = MirroredIssues(repository, snapshot.config).look()
+    mirror, plan = _plan(snapshot, found)
+    if not plan.steps:
+        require_ledger(snapshot, where)
+    if dry_run:
+        return Synced(snapshot, plan, remaining=len(plan.steps))
+    writer = IssueWriter(found, mirror, Links(repository.url, source.commit))
+    return _apply(Synced(snapshot, plan), writer, progress, repository.client.writes + most_writes)
+
+
+def _plan(snapshot: Snapshot, found: MirroredIssues) -> tuple[Mirror, Plan]:
+    name = found.repository.name
+    mirror = Mirror(snapshot)
+    known = {issue.number for issue in found}
+    linked = {
+        linked_number(entry, name) for entry in snapshot.entries if entry.issue and snapshot.tracks(entry)
+    }
+    for number in sorted(filter(None, linked - known)):
+        found.refresh(number)
+    plan = mirror.plan(found, name)
+    if any(step.action is Action.CREATE for step in plan.steps):
+        found.look_everywhere()
+        plan = mirror.plan(found, name)
+    if ended := list(_ended_ledgers(snapshot, plan)):
+        mirror = Mirror(snapshot.remembering(ended))
+        plan = mirror.plan(found, name)
+    return mirror, plan
+
+
+def _ended_ledgers(snapshot: Snapshot, plan: Plan) -> Iterator[Ledger]:
+    """Deleted ledgers that still have open issues, with the entries that were resolved by then."""
+    vanished = plan.matching.vanished if plan.matching else ()
+    for path in dict.fromkeys(issue.marker.ledger for issue in vanished if issue.marker):
+        if path in snapshot.ledgers or snapshot.source.exists(path):
+            continue
+        for source in islice(snapshot.source.earlier(path), 1):
+            last = read_ledger(source, path, claimant(source, path))
+            if not last.unreadable:
+                resolved = tuple(entry for entry in last.entries if not entry.unresolved)
+                yield last._replace(entries=(), archived=resolved)
+
+
+def _apply(synced: Synced, writer: IssueWriter, progress: Progress | None, last_write: int) -> Synced:
+    steps, done = synced.plan.steps, []
+    failures: list[GitHubError] = []
+    tried = 0
+    for step in steps:
+        if writer.repository.client.writes >= last_write or len(failures) >= 3:
+            break
+        tried += 1
+        try:
+            applied = writer.apply(step)
+        except GitHubError as error:
+            failures.insert(0, error)
+            if isinstance(error, Denied | RateLimited | Missing):
+                break
+            continue
+        if applied:
+            done.append(applied)
+            if progress:
+                progress(applied, tried, len(steps))
+    remaining = len(steps) - tried + len(failures)
+    return synced._replace(done=done, remaining=remaining, failure=failures[0] if failures else None)

@@ -1,0 +1,1 @@
+"""The only package that talks to GitHub. It returns our own types and raises our own errors."""
