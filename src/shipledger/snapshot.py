@@ -65,6 +65,14 @@ class Snapshot:
         return self.format_of(entry).describe(entry)
 
     @cached_property
+    def stale_limits(self) -> dict[Entry, int]:
+        """For each entry that can go stale, the days that it may lie untouched."""
+        limits = (
+            self.format_of(entry).stale_after(self.ledgers[entry.ledger], entry) for entry in self.entries
+        )
+        return {entry: days for entry, days in zip(self.entries, limits, strict=True) if days}
+
+    @cached_property
     def unrated_findings(self) -> list[Finding]:
         """Every finding at its rule's own severity."""
         return [*self._own_findings(), *self._joint_findings()]

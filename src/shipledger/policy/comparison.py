@@ -9,7 +9,7 @@ from shipledger.formats import FORMATS, RULES
 from shipledger.model import Entry, Finding, Remark
 from shipledger.phrases import listed
 from shipledger.policy.changes import Change, changes, lost_blockers, moves_forward, reused_ids
-from shipledger.policy.pairing import pair
+from shipledger.policy.pairing import Pairing, pair
 from shipledger.policy.replay import replay, with_entries
 from shipledger.snapshot import Snapshot, rate
 
@@ -89,6 +89,16 @@ def compare(versions: Versions) -> Comparison:
         only_ledgers=versions.only_ledgers,
         changed=versions.changed,
     )
+
+
+def new_errors(before: Snapshot, after: Snapshot, pairing: Pairing) -> list[Finding]:
+    """The errors that a pull request with just this change would fail on."""
+    findings = [
+        *_minus(after.unrated_findings, before.unrated_findings, after, before),
+        *lost_blockers(pairing, changes(pairing, before, after), before, after),
+        *reused_ids(pairing, before, after),
+    ]
+    return [finding for finding in rate(findings, before.config) if finding.is_error]
 
 
 def _minus(

@@ -19,7 +19,12 @@ _LONGEST_COMPARED = 1000
 def added_text(before: Sequence[str], after: Sequence[str]) -> str:
     """What a reader would see as new. Re-wrapping, a corrected typo and hidden comments add nothing."""
     parts = (part for old, new in zip(before, after, strict=True) if old != new for part in _added(old, new))
-    return " ".join(dict.fromkeys(parts))
+    kept: list[str] = []
+    for part in parts:
+        # A note in the row is often repeated in its detail block.
+        if not any(is_reason(earlier) and earlier in part for earlier in kept):
+            kept.append(part)
+    return " ".join(kept)
 
 
 def is_reason(text: str) -> bool:

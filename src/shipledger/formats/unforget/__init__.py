@@ -1,11 +1,12 @@
 """UNFORGET.md: rated tables of deferred work, with a detail block for each row."""
 
 import posixpath
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from datetime import date
 
 from shipledger.formats.base import Format, Workspace
 from shipledger.formats.unforget import files, rules
-from shipledger.model import Description, Entry, Finding, Ledger
+from shipledger.model import Description, Edit, Edited, Entry, Evidence, Finding, Ledger, Remark
 from shipledger.source import Source
 
 
@@ -15,6 +16,7 @@ class Unforget(Format):
     looked_for = "UNFORGET.md or NAME-UNFORGET.md in any folder"
     targets = ("THIS", "NEXT", "LATER", "SOMEDAY", "NOW", "THIS WEEK", "THIS MONTH")
     ignored_files = ("*UNFORGET.md", "*UNFORGET-archive*.md")
+    edits = ("add", "edit", "demote", "close", "withdraw", "reopen", "archive", "promote", "fix", "convert")
 
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
         return files.find(source, paths)
@@ -53,3 +55,23 @@ class Unforget(Format):
         from shipledger.formats.unforget.meaning import forbid
 
         return forbid(blocker, changed)
+
+    def edit(self, ledger: Ledger, edit: Edit, workspace: Workspace, today: date) -> Edited:
+        from shipledger.formats.unforget import editor
+
+        return editor.edit(ledger, edit, workspace, today)
+
+    def remark(self, before: Workspace, after: Workspace, changed: Collection[str]) -> Iterable[Remark]:
+        from shipledger.formats.unforget.staleness import remarks
+
+        return remarks(before, after, changed)
+
+    def evidence(self, workspace: Workspace) -> Iterable[Evidence]:
+        from shipledger.formats.unforget.staleness import evidence
+
+        return evidence(workspace)
+
+    def stale_after(self, ledger: Ledger, entry: Entry) -> int | None:
+        from shipledger.formats.unforget.staleness import stale_after
+
+        return stale_after(ledger, entry)

@@ -10,8 +10,11 @@ BULLET = re.compile(
     rf" {{0,3}}[-*+]\s+(?:(?P<bold>\*\*|__)`?|`)(?P<id>{ID_PATTERN})(?![^\W_])`?"
     r"(?P<closed>:?(?P=bold))?[ \t\xa0]*(?:[-–—:][ \t\xa0]*)?"
 )
-POINTER = re.compile(r"(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
-_LEADING_POINTER = re.compile(r"[\W_]*(?:CLOSED\b|WITHDRAWN\b|(?i:closed|withdrawn):?\s\(?\d{4}-)")
+POINTER = re.compile(r"(?<!~~)(?<!~~\*\*)(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
+LEADING_POINTER = re.compile(
+    r"^(?P<before>(?:[^\w~]|_)*)"
+    r"(?P<pointer>(?i:closed|withdrawn):?\s\(?\d{4}-\d\d-\d\d|CLOSED\b|WITHDRAWN\b)"
+)
 RECIPE = re.compile(r"[Vv](?i:erify-still-(open|done|closed))")
 _SPAWN = re.compile(
     rf"\bSpawn(?P<kind>s|ed[- ]from)[*_]*:[\s*_`]*"
@@ -54,7 +57,7 @@ def read_detail(bullet: str, line: int, in_section: bool) -> Detail | None:
 
 def has_pointer(detail: str) -> bool:
     """Whether a closure pointer leads the block. One that is struck through is history."""
-    return bool(_LEADING_POINTER.match(detail)) and not detail.startswith("~~")
+    return bool(LEADING_POINTER.match(detail))
 
 
 def spawn_links(detail: str) -> Iterator[SpawnLink]:

@@ -172,9 +172,9 @@ class Document:
                 continue
             cells = _cells(line)
             below = lines[index + 1] if index + 1 < len(lines) else ""
-            if _is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
+            if is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
                 layout = layout_of(tuple(cells))
-                is_renamed = _is_delimiter(below) and any(
+                is_renamed = is_delimiter(below) and any(
                     _looks_like_row(_cells(row), fully=True) for row in lines[index + 2 :]
                 )
                 if layout.is_ledger or (is_renamed and not _looks_like_row(cells)):
@@ -187,7 +187,7 @@ class Document:
     def _read_table(self, layout: Layout, lines: list[str], first: int, inside: str) -> None:
         table = self._open_table(first, layout)
         below = lines[1] if len(lines) > 1 else ""
-        if problem := _header_problem(lines[0], below, len(layout.columns), inside):
+        if problem := header_problem(lines[0], below, len(layout.columns), inside):
             self._break(first, "", *problem)
         start = 2 if _LOOSE_DELIMITER.fullmatch(below) else 1
         width, reported = len(layout.columns), bool(problem)
@@ -258,11 +258,11 @@ def _cells(line: str) -> list[str]:
     return list(map(str.strip, split_row(line)))
 
 
-def _is_delimiter(line: str) -> bool:
+def is_delimiter(line: str) -> bool:
     return "-" in line and bool(_LOOSE_DELIMITER.fullmatch(line))
 
 
-def _header_problem(header: str, below: str, width: int, inside: str) -> tuple[str, str] | None:
+def header_problem(header: str, below: str, width: int, inside: str) -> tuple[str, str] | None:
     right = "|" + "---|" * width
     if inside:
         return (

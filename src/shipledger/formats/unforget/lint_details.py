@@ -45,7 +45,7 @@ def _closure(row: Row, detail: Detail) -> Iterator[Finding]:
             fix = "Correct the status, or strike the pointer through if the row was reopened."
             yield rules.CLOSURE_POINTER.at(entry.path, detail.line, entry.id, message, fix)
     elif not entry.unresolved:
-        if POINTER.search(detail.text) and not detail.text.startswith("~~"):
+        if POINTER.search(detail.text):
             message = f"{entry.id} has its closure pointer in the middle of its detail block."
             yield rules.DETAIL_ORDER.at(entry.path, detail.line, entry.id, message, "Move it to the front.")
         elif "status" in row.status.tokens:  # Rows with a legacy word are older than the pointer.

@@ -90,7 +90,7 @@ def _fit(cells: list[str], layout: Layout) -> list[str]:
     width = len(layout.columns)
     while len(cells) > width and not cells[0]:
         cells = cells[1:]
-    cells = _rejoin_code(cells, len(cells) - width)
+    cells = rejoin_code(cells, len(cells) - width)
     finding_at, status_at = layout.position(FINDING), layout.position(STATUS)
     extra = len(cells) - width
     if extra <= 0:
@@ -102,7 +102,7 @@ def _fit(cells: list[str], layout: Layout) -> list[str]:
     return [*cells[:at], " | ".join(cells[at : at + extra + 1]), *cells[at + extra + 1 :]]
 
 
-def _rejoin_code(cells: list[str], extra: int) -> list[str]:
+def rejoin_code(cells: list[str], extra: int, pipe: str = "|") -> list[str]:
     """Undo up to `extra` cuts that fell inside backticks."""
     groups: list[list[str]] = []
     in_code = False
@@ -113,4 +113,4 @@ def _rejoin_code(cells: list[str], extra: int) -> list[str]:
         else:
             groups.append([cell])
         in_code ^= bool(cell.count("`") % 2)
-    return cells if in_code else ["|".join(group) for group in groups]
+    return cells if in_code else [pipe.join(group) for group in groups]

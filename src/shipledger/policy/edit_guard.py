@@ -1,0 +1,39 @@
+"""An edit is read back before it is written. It must add no error and lose no text."""
+
+import re
+
+from shipledger.errors import Refused
+from shipledger.model import Edit, Entry
+from shipledger.policy.comparison import new_errors
+from shipledger.policy.pairing import pair
+from shipledger.snapshot import Snapshot
+
+_WORD = re.compile(r"[^\W\d_]{2,}")
+_KEEP_MEANING = ("fix", "convert", "archive")
+
+
+def guard(before: Snapshot, after: Snapshot, edit: Edit) -> None:
+    pairing = pair(before, after)
+    if errors := new_errors(before, after, pairing):
+        raise Refused(f"That would add an error, so nothing was changed. {errors[0].message} {errors[0].fix}")
+    for old, new, _ in pairing.pairs:
+        if old and (loss := _loss(old, new, edit)):
+            raise Refused(f"That would {loss}, so nothing was changed. Make this edit by hand.")
+
+
+def _loss(old: Entry, new: Entry | None, edit: Edit) -> str:
+    if not new:
+        return f"lose {old.name}"
+    is_addressed = old.id == edit.id
+    if old.state is not new.state and (not is_addressed or edit.action in _KEEP_MEANING):
+        return f"change the status of {old.name}"
+    is_same = (old.title, old.note, old.detail) == (new.title, new.note, new.detail)
+    # Retiring an entry is asking for its text to go.
+    if is_same or (is_addressed and edit.action == "retire"):
+        return ""
+    was = _WORD.findall(f"{old.title} {old.note} {old.detail}")
+    kept = set(_WORD.findall(" ".join((new.title, new.note, new.detail, *new.cells))))
+    lost = [
+        word for word in was if word not in kept and word in f"{old.title} {old.detail} {' '.join(old.cells)}"
+    ]
+    return f'lose text of {old.name}, such as "{lost[0]}"' if lost else ""
