@@ -19,13 +19,3 @@ def parse(comment: str) -> list[Command]:
     return [
         Command(command["name"].lower() or "help", " ".join(command["rest"].split())) for command in found
     ]
-
-
-def split_ids(rest: str, known: set[str]) -> tuple[list[str], str]:
-    """The IDs that a command's text begins with, and the words after them. Case does not matter."""
-    by_upper = {name.upper(): name for name in known}
-    words, ids = rest.split(), []
-    while words and (name := by_upper.get(words[0].strip("*`,:").upper())):
-        ids.append(name)
-        words.pop(0)
-    return ids, " ".join(words).lstrip("-–—: ")

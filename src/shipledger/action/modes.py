@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from functools import cached_property
 
+from shipledger import commands
 from shipledger.action.event import Event, mode_of, read_event
 from shipledger.action.runner import Runner
 from shipledger.errors import CouldNotTell, Denied, GitHubError
-from shipledger.flows import check_run, recheck, sync
+from shipledger.flows import check_run, closed_issue, comment_commands, recheck, sync
 from shipledger.flows.connect import connect
 from shipledger.flows.pull_request import Conversation, check_merge_group
 from shipledger.flows.release import gate_commit
@@ -64,6 +65,34 @@ class _Step:
             # This job belongs to another commit, so the pull request needs a check of its own.
             check_run.publish(repository, conversation.pull.head, check_run.check_run(checked))
         return self._runner.report(checked)
+
+    @cached_property
+    def _committer(self) -> Repository | None:
+        token, repository = self.input("app-token"), self._repository
+        return (
+            connect(self._environment, repository.name, repository.default_branch, token) if token else None
+        )
+
+    def command(self) -> Verdict:
+        event = self._event
+        if event.field("action") != "created" or not commands.parse(event.field("comment", "body") or ""):
+            return self._nothing("This is no new command")
+        number, comment = event.require("issue", "number"), event.require("comment", "id")
+        answered = comment_commands.answer(self._repository, number, comment, self._committer)
+        self._runner.log("The command is answered." if answered.text else "The command needs no answer.")
+        if answered.recheck:
+            recheck.refresh(Conversation(self._repository, number))
+        return self._runner.finish(Verdict.PASS)
+
+    def closed(self) -> Verdict:
+        if self._event.field("action") != "closed":
+            return self._nothing("No issue was closed")
+        if not closed_issue.propose(
+            self._repository, self._event.require("issue", "number"), self._committer
+        ):
+            return self._nothing("This close calls for no edit")
+        self._runner.log("The close is answered on its issue.")
+        return self._runner.finish(Verdict.PASS)
 
     def _commit(self) -> str:
         event, repository = self._event, self._repository

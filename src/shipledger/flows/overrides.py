@@ -1,14 +1,25 @@
 """The overrides that stand on a pull request."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
-from shipledger import commands, markers
+from shipledger import commands
+from shipledger.flows.replies import records
 from shipledger.github.issues import Comment
 from shipledger.github.repository import Repository
 from shipledger.policy.gate import Override
+from shipledger.policy.lookup import looks_like_id
 
-REPLY = "reply"
 ROLES = ("admin", "maintain")
+
+
+def named(command: commands.Command, blockers: Collection[str]) -> tuple[list[str], str]:
+    """The IDs that an override begins with, and its reason. An ID that is no blocker makes it void."""
+    by_upper = {name.upper(): name for name in blockers}
+    words, ids = command.rest.split(), []
+    while words and (name := by_upper.get(words[0].strip("*`,:").upper())):
+        ids.append(name)
+        words.pop(0)
+    return ([], "") if words and looks_like_id(words[0]) else (ids, " ".join(words).lstrip("-–—: "))
 
 
 def overrides(repository: Repository, comments: Sequence[Comment]) -> list[Override]:
@@ -19,11 +30,8 @@ def overrides(repository: Repository, comments: Sequence[Comment]) -> list[Overr
     """
     by_id = {comment.id: comment for comment in comments}
     granted = []
-    for reply in comments:
-        if '"override"' not in reply.body or not markers.has(REPLY, reply.body):
-            continue
-        data = (repository.trusts(reply.author) and markers.read(REPLY, reply.body)) or {}
-        asked = by_id.get(data["to"]) if isinstance(data.get("to"), int) else None
+    for record in records(repository, (comment for comment in comments if '"override"' in comment.body)):
+        asked = by_id.pop(record["to"], None) if isinstance(record.get("to"), int) else None
         if (
             not asked
             or asked.is_edited
@@ -31,10 +39,10 @@ def overrides(repository: Repository, comments: Sequence[Comment]) -> list[Overr
             or repository.role(asked.author.login) not in ROLES
         ):
             continue
-        recorded = data["override"] if isinstance(data.get("override"), list) else []
+        recorded = record["override"] if isinstance(record.get("override"), list) else []
         keys = [(str(key[0]), str(key[1])) for key in recorded if isinstance(key, list) and len(key) == 2]
         for command in commands.parse(asked.body):
-            ids, reason = commands.split_ids(command.rest, {key[1] for key in keys})
+            ids, reason = named(command, {key[1] for key in keys})
             if command.name == "override" and ids and reason:
                 when = asked.created_at.replace("T", " at ").replace("Z", " UTC")
                 granted.append(

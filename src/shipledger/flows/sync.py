@@ -1,10 +1,12 @@
 """Brings the issues in line with the default branch's ledgers."""
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from itertools import islice
 from typing import NamedTuple
 
 from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, RateLimited
+from shipledger.flows import dashboard
 from shipledger.flows.issue_writer import IssueWriter
 from shipledger.flows.mirrored import MirroredIssues
 from shipledger.github.files import GitHubCommit
@@ -65,7 +67,13 @@ def sync(
     if dry_run:
         return Synced(snapshot, plan, remaining=len(plan.steps))
     writer = IssueWriter(found, mirror, Links(repository.url, source.commit))
-    return _apply(Synced(snapshot, plan), writer, progress, repository.client.writes + most_writes)
+    synced = _apply(Synced(snapshot, plan), writer, progress, repository.client.writes + most_writes)
+    if snapshot.config.dashboard and not synced.failure:
+        try:
+            dashboard.update(found, snapshot, source, synced.done, date.today())
+        except GitHubError as error:
+            return synced._replace(failure=error, remaining=synced.remaining + 1)
+    return synced
 
 
 def _plan(snapshot: Snapshot, found: MirroredIssues) -> tuple[Mirror, Plan]:

@@ -7,7 +7,7 @@ from shipledger import markers
 from shipledger.model import Entry, Finding, Remark, Severity, Verdict
 from shipledger.phrases import count
 from shipledger.policy.changes import Change
-from shipledger.policy.gate import Judgement, Why
+from shipledger.policy.gate import Judgement, Override, Why
 from shipledger.policy.mirror import Plan
 from shipledger.render import wording
 from shipledger.render.graph import mermaid
@@ -53,9 +53,9 @@ def summary(judgement: Judgement, plan: Plan, links: Links) -> str:
     return fit(parts, list(_sections(judgement, plan, links)))
 
 
-def fit(opening: list[str], sections: Sequence[Section]) -> str:
+def fit(opening: list[str], sections: Sequence[Section], largest: int = LARGEST) -> str:
     sections = [section for section in sections if section.total]
-    room = LARGEST - len("".join(opening).encode()) - 200 * len(sections)
+    room = largest - len("".join(opening).encode()) - 200 * len(sections)
     kept: dict[int, list[str]] = {}
     for place in sorted(range(len(sections)), key=lambda place: sections[place].rank):
         kept[place] = []
@@ -85,24 +85,19 @@ def _sections(judgement: Judgement, plan: Plan, links: Links) -> Iterator[Sectio
     if not snapshot:
         return
     others = [finding for finding in judgement.findings if not finding.is_error]
-    yield _findings("New errors" if change else "Errors", judgement.errors, links, 2)
-    yield _findings("Errors already on the base branch", judgement.old_errors, links, 2, at_base=True)
+    yield findings_section("New errors" if change else "Errors", judgement.errors, links, 2)
+    yield findings_section("Errors already on the base branch", judgement.old_errors, links, 2, at_base=True)
     if change:
         made = change.changes
         yield Section("In this change", (_change(one, snapshot, links) for one in made), len(made), 3)
         yield Section(
             "To note", (_remark(remark, links) for remark in change.remarks), len(change.remarks), 5
         )
-    yield _findings("New warnings" if change else "Warnings", others, links, 6)
+    yield findings_section("New warnings" if change else "Warnings", others, links, 6)
     blockers, numbers = judgement.blockers, plan.numbers
     rows = (entry_item(entry, snapshot, numbers, links) for entry in blockers)
     yield Section("Blockers left" if change else "Blockers", rows, len(blockers), 1)
-    overrides = [
-        f"- {code(one.by)} let this past {inline(', '.join(key[1] for key in one.blockers))} "
-        f"on {inline(one.at)}: “{inline(one.reason, 500)}”"
-        + (" It does not cover every blocker." if judgement.why in (Why.BLOCKED, Why.RELEASE_BLOCKED) else "")
-        for one in judgement.standing.overrides
-    ]
+    overrides = [_override(one, judgement) for one in judgement.standing.overrides]
     yield Section("Override", iter(overrides), len(overrides), 0)
     ways = [f"- {inline(way)}" for way in wording.ways_forward(judgement)]
     yield Section("Ways forward", iter(ways), len(ways), 0)
@@ -110,7 +105,14 @@ def _sections(judgement: Judgement, plan: Plan, links: Links) -> Iterator[Sectio
     yield Section("On merge, the mirror will", steps, len(plan.steps), 4)
 
 
-def _findings(
+def _override(override: Override, judgement: Judgement) -> str:
+    ids = inline(", ".join(entry_id for _, entry_id in override.blockers))
+    reason = inline(override.reason, 500)
+    text = f"- {code(override.by)} let this past {ids} on {inline(override.at)}: “{reason}”"
+    return text if judgement.why is Why.OVERRIDDEN else f"{text} It is void while other blockers stand."
+
+
+def findings_section(
     title: str, findings: Sequence[Finding], links: Links, rank: int, at_base: bool = False
 ) -> Section:
     def item(finding: Finding) -> str:
@@ -132,7 +134,8 @@ def _name(entry: Entry, snapshot: Snapshot, links: Links, at_base: bool = False)
 
 def entry_item(entry: Entry, snapshot: Snapshot, numbers: Mapping[Entry, int], links: Links) -> str:
     issue = f" · #{numbers[entry]}" if numbers.get(entry, 0) > 0 else ""
-    return f"- {_name(entry, snapshot, links)} {inline(entry.title, 160)} · _{inline(wording.status(entry))}_{issue}"
+    status = inline(wording.status(entry), 40)
+    return f"- {_name(entry, snapshot, links)} {inline(entry.title, 160)} · _{status}_{issue}"
 
 
 def _change(change: Change, merged: Snapshot, links: Links) -> str:

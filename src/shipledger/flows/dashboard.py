@@ -1,0 +1,69 @@
+"""Keeps the release dashboard issue up to date."""
+
+from collections.abc import Iterable
+from datetime import date, timedelta
+
+from shipledger import markers
+from shipledger.flows.mirrored import MirroredIssues
+from shipledger.github import commits, issues
+from shipledger.github.files import GitHubCommit
+from shipledger.github.issues import Posted
+from shipledger.load import read_ledger
+from shipledger.model import Entry
+from shipledger.policy.mirror import LABEL, Action, Mirror, Step
+from shipledger.render import dashboard
+from shipledger.render.links import Links
+from shipledger.snapshot import Snapshot
+
+
+def update(
+    found: MirroredIssues, snapshot: Snapshot, source: GitHubCommit, done: Iterable[Step], today: date
+) -> None:
+    repository = found.repository
+    for step in done:
+        if step.issue and step.action is Action.CREATE:
+            found.remember(found.posted[step.issue.number])
+        elif step.issue and step.action in (Action.ADOPT, Action.REOPEN):
+            found.refresh(step.issue.number)
+    board = _board(found)
+    if not board:
+        found.look_everywhere()
+        board = _board(found)
+    if board and not board.is_open:
+        return
+    # Linked by branch, so that an unrelated commit changes nothing.
+    links = Links(repository.url, repository.default_branch)
+    plan = Mirror(snapshot).plan(found, repository.name)
+    region = dashboard.region(snapshot, plan, _stale(snapshot, source, today), links)
+    if not board:
+        issues.create(repository, title=dashboard.TITLE, body=region, labels=[LABEL])
+    elif region not in board.body.replace("\r\n", "\n") and (current := issues.get(repository, board.number)):
+        body = markers.with_region(dashboard.KIND, current.body, region)
+        if body != current.body:
+            issues.update(repository, board.number, body=body)
+
+
+def _board(found: MirroredIssues) -> Posted | None:
+    boards = (
+        posted
+        for _, posted in sorted(found.posted.items())
+        if not posted.is_pull_request and markers.has(dashboard.KIND, posted.body)
+    )
+    return next((posted for posted in boards if found.trusts(posted.author)), None)
+
+
+def _stale(snapshot: Snapshot, source: GitHubCommit, today: date) -> dict[Entry, int]:
+    """The API has no blame, so a row is stale if it already read the same when its limit began."""
+    earlier: dict[tuple[str, int], set[tuple[str, ...]]] = {}
+    for ledger, days in dict.fromkeys((entry.ledger, days) for entry, days in snapshot.stale_limits.items()):
+        until = f"{today - timedelta(days)}T00:00:00Z"
+        last = next(
+            commits.history(source.repository, source.commit, path=ledger, until=until, per_page="1"), None
+        )
+        if last:
+            then = read_ledger(
+                GitHubCommit(source.repository, last.sha), ledger, snapshot.ledgers[ledger].format
+            )
+            earlier[ledger, days] = {entry.cells for entry in then.entries}
+    limits = snapshot.stale_limits.items()
+    return {entry: days for entry, days in limits if entry.cells in earlier.get((entry.ledger, days), ())}
