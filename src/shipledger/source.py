@@ -9,6 +9,17 @@ from shipledger.errors import Unreadable
 
 LARGEST_FILE = 20 * 1024 * 1024
 LINK_MODE = "120000"
+# Other people's files do not gate our release.
+VENDORED = ("/node_modules/", "/vendor/", "/third_party/", "/.venv/")
+# Known by name not to be text, so a search need not fetch them.
+_BINARY = frozenset(
+    """7z a avif bin bmp class dll dylib eot exe fbx gif gz ico jar jpeg jpg mov mp3 mp4 o ogg otf pdf png psd
+    pyc so tar tgz tiff ttf wasm wav webm webp woff woff2 xz zip""".split()  # noqa: SIM905
+)
+
+
+class Oversized(Unreadable):
+    pass
 
 
 class Source(ABC):
@@ -53,6 +64,19 @@ class Source(ABC):
                 yield path, self.read(path)
             except Unreadable:
                 continue
+
+    def search(self, needle: bytes) -> Mapping[str, bytes]:
+        """The repository's own text files that hold these bytes. Each source is searched once."""
+        if needle not in self._searches:
+            self._searches[needle] = dict(sorted(self._search(needle)))
+        return self._searches[needle]
+
+    @cached_property
+    def _searches(self) -> dict[bytes, dict[str, bytes]]:
+        return {}
+
+    def _search(self, needle: bytes) -> Iterator[tuple[str, bytes]]:
+        return _holding(self, self.paths, needle)
 
     def earlier(self, path: str) -> Iterator["Source"]:
         """The repository just before each change to a file, newest first, as far as history is at hand."""
@@ -104,6 +128,25 @@ class Overlay(Source):
         yield from self._under.scan(path for path in wanted if path not in self._changed)
         yield from self._over.scan(path for path in wanted if self._changed.get(path))
 
+    def _search(self, needle: bytes) -> Iterator[tuple[str, bytes]]:
+        yield from (file for file in self._under.search(needle).items() if file[0] not in self._changed)
+        yield from _holding(self._over, (path for path, exists in self._changed.items() if exists), needle)
+
+
+def _holding(source: Source, paths: Iterable[str], needle: bytes) -> Iterator[tuple[str, bytes]]:
+    wanted = [path for path in unvendored(paths) if path.rpartition(".")[2].lower() not in _BINARY]
+    # As for git, a file is binary if it has a NUL near its start.
+    return (file for file in source.scan(wanted) if needle in file[1] and b"\0" not in file[1][:8000])
+
+
+def unvendored(paths: Iterable[str]) -> list[str]:
+    listed = list(paths)
+    joined = "/" + "\n/".join(listed)
+    for name in VENDORED:
+        if name in joined:
+            listed = [path for path in listed if name not in f"/{path}"]
+    return listed
+
 
 def with_texts(source: Source, texts: Mapping[str, str]) -> Source:
     return Overlay(source, Texts(texts), dict.fromkeys(texts, True))
@@ -137,4 +180,4 @@ def check_file(path: str, size: int, is_link: bool) -> None:
     if is_link:
         raise Unreadable(path, "is a symbolic link, and links are never followed; use the file itself")
     if size > LARGEST_FILE:
-        raise Unreadable(path, f"is over the limit of {LARGEST_FILE // 2**20} MB a file")
+        raise Oversized(path, f"is over the limit of {LARGEST_FILE // 2**20} MB a file")

@@ -1,23 +1,59 @@
 """YAML as nodes: every value keeps its line and its spelling, so `off` and `1.10` stay text."""
 
+import re
+from itertools import chain
+from typing import Any
+
 import yaml
 
 from shipledger.errors import Unreadable
 
 DEEPEST = 100
+MOST_VALUES = 300_000
 MOST_ALIASED = 100_000
 
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULLS = frozenset({"", "~", "null", "Null", "NULL"})
+_Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+class _PastLimit(Exception):
+    pass
+
+
+class _Composer(_Loader):  # type: ignore[misc]
+    """PyYAML calls these hooks around each node, so it is stopped before it runs out of stack or memory."""
+
+    depth = values = 0
+
+    def descend_resolver(self, parent: object, index: object) -> None:
+        self.depth += 1
+        self.values += 1
+        if self.depth > DEEPEST:
+            raise _PastLimit(f"is nested past the limit of {DEEPEST} levels")
+        if self.values > MOST_VALUES:
+            raise _PastLimit(f"is past the limit of {MOST_VALUES:,} values")
+
+    def ascend_resolver(self) -> None:
+        self.depth -= 1
+
+    def resolve(self, kind: object, value: str | None, implicit: Any) -> str:
+        # Nothing is ever constructed, so null is the only type worth telling apart.
+        return "tag:yaml.org,2002:null" if value in _NULLS and implicit[0] else "?"
 
 
 def compose(path: str, text: str) -> yaml.Node | None:
     try:
-        _check_limits(path, text)
-        node: yaml.Node | None = yaml.compose(text, Loader=_Loader)
-    except yaml.YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        line = mark.line + 1 if mark else 1
-        problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+        node: yaml.Node | None = yaml.compose(text, Loader=_Composer)
+        if node and re.search(r"&[\w-]", text):
+            _Expansion().size(node)
+    except _PastLimit as error:
+        raise Unreadable(path, str(error)) from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, max(text.find(chr(int(error.character))), 0)) + 1
+        raise Unreadable(path, f"is not valid YAML on line {line}: {error.reason}", line) from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        problem = ", ".join(filter(None, (error.context, error.problem)))
         raise Unreadable(path, f"is not valid YAML on line {line}: {problem}", line) from None
     return node
 
@@ -26,26 +62,28 @@ def line_of(node: yaml.Node) -> int:
     return node.start_mark.line + 1
 
 
-def _check_limits(path: str, text: str) -> None:
-    """Composing recurses and aliases multiply, so measure both on the flat stream of events first."""
-    sizes: dict[str | None, int] = {}
-    opened: list[tuple[str | None, int]] = []
-    nodes = aliased = 0
-    for event in yaml.parse(text, Loader=_Loader):
-        if isinstance(event, yaml.ScalarEvent):
-            nodes += 1
-            sizes[event.anchor] = 1
-        elif isinstance(event, yaml.CollectionStartEvent):
-            opened.append((event.anchor, nodes))
-            nodes += 1
-            sizes[event.anchor] = MOST_ALIASED + 1  # An alias to its own container never ends.
-            if len(opened) > DEEPEST:
-                raise Unreadable(path, f"is nested past the limit of {DEEPEST} levels")
-        elif isinstance(event, yaml.CollectionEndEvent):
-            anchor, start = opened.pop()
-            sizes[anchor] = nodes - start
-        elif isinstance(event, yaml.AliasEvent):
-            nodes += sizes.get(event.anchor, 0)
-            aliased += sizes.get(event.anchor, 0)
-            if aliased > MOST_ALIASED:
-                raise Unreadable(path, f"has aliases that expand past the limit of {MOST_ALIASED:,} values")
+def is_null(node: yaml.Node) -> bool:
+    return bool(node.tag.endswith(":null"))
+
+
+class _Expansion:
+    """An alias shares its node, so a small text can stand for more values than any reader could visit."""
+
+    def __init__(self) -> None:
+        self._sizes: dict[int, int] = {}
+        self._aliased = 0
+
+    def size(self, node: yaml.Node) -> int:
+        if size := self._sizes.get(id(node)):
+            self._aliased += size
+            if self._aliased > MOST_ALIASED:
+                raise _PastLimit(f"has aliases that expand past the limit of {MOST_ALIASED:,} values")
+            return size
+        if isinstance(node, yaml.ScalarNode):
+            size = 1 + len(node.value) // 100  # A long text is as much work as many short ones.
+        else:
+            self._sizes[id(node)] = MOST_ALIASED + 1  # An alias to its own container never ends.
+            is_map = isinstance(node, yaml.MappingNode)
+            size = 1 + sum(map(self.size, chain.from_iterable(node.value) if is_map else node.value))
+        self._sizes[id(node)] = size
+        return size

@@ -19,6 +19,17 @@ class Workspace(NamedTuple):
     whole: bool = True  # False when the user named single files: the rest is then not their concern.
 
 
+class Citation(NamedTuple):
+    """A place in any file that points at an entry or a page."""
+
+    target: str
+    title: str  # Of what it points at. Empty if that does not exist.
+    status: str
+    path: str
+    line: int
+    text: str  # The citing line.
+
+
 class Format(ABC):
     """`find` and `gather` load. All else decides, and reaches files only through a `Workspace`.
 
@@ -58,6 +69,10 @@ class Format(ABC):
         return ()
 
     def remark(self, before: Workspace, after: Workspace, changed: Collection[str]) -> Iterable[Remark]:
+        return ()
+
+    def citations(self, workspace: Workspace) -> Iterable[Citation]:
+        """Every place that cites an entry, if the format has a way to cite one."""
         return ()
 
     def evidence(self, workspace: Workspace) -> Iterable[Evidence]:

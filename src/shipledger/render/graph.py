@@ -12,12 +12,14 @@ MOST_NODES, MOST_EDGES = 100, 400
 
 
 def mermaid(nodes: Sequence[Entry], edges: Sequence[tuple[str, str]]) -> str:
-    if len(nodes) > MOST_NODES or len(edges) > MOST_EDGES:
-        return f"The graph of {len(nodes)} entries is too large to draw."
-    keys = {entry.id: f"n{place}" for place, entry in enumerate(nodes)}
-    lines = [f'  {keys[entry.id]}["{_label(entry)}"]' for entry in nodes]
-    lines += [f"  {keys[first]} --> {keys[then]}" for first, then in edges if first in keys and then in keys]
-    return "\n".join(["```mermaid", "flowchart TD", *lines, "```"])
+    """The whole graph or, if that is too large, what is left to do."""
+    for drawn in (nodes, [entry for entry in nodes if entry.unresolved]):
+        keys = {entry.id: f"n{place}" for place, entry in enumerate(drawn)}
+        arrows = [f"  {keys[one]} --> {keys[then]}" for one, then in edges if one in keys and then in keys]
+        if 0 < len(drawn) <= MOST_NODES and len(arrows) <= MOST_EDGES:
+            boxes = [f'  {keys[entry.id]}["{_label(entry)}"]' for entry in drawn]
+            return "\n".join(["```mermaid", "flowchart TD", *boxes, *arrows, "```"])
+    return f"The graph of {len(nodes)} entries is too large to draw."
 
 
 def _label(entry: Entry) -> str:

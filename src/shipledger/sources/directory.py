@@ -64,14 +64,15 @@ class Directory(Source):
     def read(self, path: str) -> bytes:
         if inside(path) is None:
             raise Unreadable(path, "is outside the repository")
-        file = self.root / path
+        file = f"{self.root}/{path}"  # Over thousands of files, pathlib costs more than the reading.
         try:
-            facts = file.lstat()
+            facts = os.lstat(file)
             is_link = stat.S_ISLNK(facts.st_mode) or not self._is_real(path.rpartition("/")[0])
             check_file(path, facts.st_size, is_link)
             if not stat.S_ISREG(facts.st_mode):
                 raise Unreadable(path, "is not a file")
-            return file.read_bytes()
+            with open(file, "rb", buffering=0) as opened:  # noqa: PTH123
+                return opened.readall()
         except FileNotFoundError:
             raise missing(path) from None
         except OSError as error:

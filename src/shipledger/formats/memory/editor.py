@@ -1,0 +1,204 @@
+"""Adds, closes, reopens and retires entries, and repairs what can be derived."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cached_property
+
+from shipledger.errors import CouldNotTell, Refused, Unreadable
+from shipledger.formats.base import Workspace
+from shipledger.formats.lines import Splice, lines_of, one_line, shown, spliced
+from shipledger.formats.memory import index
+from shipledger.formats.memory.document import Block, Document
+from shipledger.formats.memory.files import KINDS, RESERVED_AREAS, RETIRED, Kind, path_of
+from shipledger.formats.memory.lint import LONGEST_TITLE
+from shipledger.formats.memory.reader import is_past
+from shipledger.formats.memory.sites import Site
+from shipledger.formats.memory.targets import Targets
+from shipledger.formats.memory.together import folders
+from shipledger.formats.memory.wrapping import width, wrap
+from shipledger.model import Edit, Edited, Ledger
+from shipledger.phrases import listed, quote, suggestion
+
+
+class Editor:
+    def __init__(self, ledger: Ledger, workspace: Workspace, today: date) -> None:
+        self._document: Document = ledger.document
+        self._workspace, self._today = workspace, today
+
+    @cached_property
+    def _targets(self) -> Targets:
+        targets = Targets(self._workspace)
+        for finding in targets.unreadable:
+            raise CouldNotTell(f"{finding.path}: {finding.message} Its IDs count too, so repair it first.")
+        return targets
+
+    def apply(self, edit: Edit) -> Edited:
+        actions = {"add": self._add, "close": self._close, "reopen": self._reopen, "retire": self._retire}
+        return actions[edit.action](edit) if edit.action in actions else self._fix()
+
+    def _add(self, edit: Edit) -> Edited:
+        title, name = one_line(edit.text), edit.values.get("kind", "").lower() or self._document.kind.name
+        if name not in KINDS:
+            raise CouldNotTell(f"{quote(name)} is not a kind of entry. {suggestion(name, KINDS)}")
+        if not 0 < width(title) <= LONGEST_TITLE:
+            raise Refused(f"A title has 1 to {LONGEST_TITLE} characters. Put the rest in the body.")
+        kind = KINDS[name]
+        area, document = self._destination(kind, edit.values.get("area", "").strip().strip("/"))
+        taken = (*self._targets.live, *self._targets.retired)
+        number = max((int(one[2:]) for one in taken if one.startswith(f"{kind.prefix}-")), default=0) + 1
+        new_id = f"{kind.prefix}-{number:03}"
+        body = edit.values.get("body", "")
+        if kind.name == "faq" and not re.search(r"(?m)^Asked:", body):
+            body = f'Asked: {self._today} — "{title}"\n\n{body}'
+        lines = [f"### {new_id} — {title}", "", f"> _{self._today} · {area} · {kind.opened}_", *_prose(body)]
+        return _done(_filed(document, kind.opened.title(), lines), new_id, f"Add {new_id}: {title}")
+
+    def _destination(self, kind: Kind, area: str) -> tuple[str, Document]:
+        source, here = self._workspace.source, self._document
+        if not area or area == here.package:
+            area = here.package or RESERVED_AREAS[0]
+            path = f"{here.path[: here.path.rfind('/') + 1]}{kind.name}.md"
+        elif area in RESERVED_AREAS or area in folders(source):
+            path = path_of("" if area in RESERVED_AREAS else area, kind)
+        else:
+            reserved = listed(RESERVED_AREAS, "or")
+            raise Refused(f"{quote(area)} is not an area. Use {reserved}, or a package's folder.")
+        for known, ledger in self._targets.ledgers.items():
+            if known.lower() == path.lower():
+                return area, ledger.document
+        if source.exists(path):
+            raise Refused(f"{path} exists, and is not a memory file. Move it out of the way first.")
+        title = kind.title if area in RESERVED_AREAS else f"{kind.title} — {area}"
+        return area, Document(path, f"# {title}\r\n" if "\r\n" in here.text else f"# {title}\n")
+
+    def _block(self, name: str) -> Block:
+        document = self._document
+        blocks = [block for block in document.blocks if block.id == name.upper()]
+        if document.unclosed:
+            raise Refused(f"{document.path}:{document.unclosed} opens a fence or comment. Close it first.")
+        if len(blocks) > 1:
+            raise Refused(f"Two entries are numbered {name}. Renumber one first.")
+        if not blocks and any(fate.id == name.upper() for fate in document.fates):
+            raise Refused(f"{name} is retired, and an ID is never used again. Add a new entry.")
+        if not blocks:
+            raise CouldNotTell(f"{document.path} has no entry {quote(name)}.")
+        return blocks[0]
+
+    def _close(self, edit: Edit) -> Edited:
+        block, status, note = self._block(edit.id), self._document.kind.closed, edit.text.strip()
+        if by := edit.values.get("by", "").upper():
+            heir = self._targets.entry(by)
+            if not heir or is_past(heir) or by == block.id:
+                raise Refused(
+                    f"{quote(by)} is not another current entry, so it cannot take over from {block.id}."
+                )
+            note = f"{status.title()} by {by}{': ' if note else '.'}{note}"
+        return _done(self._moved(block, status, note), block.id, f"Close {block.id} as {status}")
+
+    def _reopen(self, edit: Edit) -> Edited:
+        block = self._block(edit.id)
+        return _done(
+            self._moved(block, self._document.kind.opened, edit.text), block.id, f"Reopen {block.id}"
+        )
+
+    def _moved(self, block: Block, status: str, note: str) -> Document:
+        if not block.meta:
+            raise Refused(f"{block.id} has no line of date, area and status. Add that first.")
+        if block.meta.status == status and block.section == status.title():
+            raise Refused(f"{block.id} is already {status}.")
+        lines = self._document.lines[block.start : _trimmed(self._document, block.stop)]
+        place = block.meta.place - block.start
+        lines[place] = re.sub(r"(·[\s_*`]*)[^·]*?([\s_*`]*)$", rf"\g<1>{status}\2", lines[place])
+        return _filed(_without(self._document, block), status.title(), [*lines, *_prose(note)])
+
+    def _retire(self, edit: Edit) -> Edited:
+        block = self._block(edit.id)
+        if not (reason := one_line(edit.text)):
+            raise Refused(f"Give the reason for retiring {block.id}: it is all that will be left of it.")
+        lines = wrap(f"- {block.id} — retired {self._today} — {reason}")
+        return _done(_filed(_without(self._document, block), RETIRED, lines), block.id, f"Retire {block.id}")
+
+    def _fix(self) -> Edited:
+        path, followed = self._document.path, list(self._outdated())
+        files = dict(self._followed(followed))
+        for one in {path, *(files.keys() & self._targets.ledgers.keys() if files else ())}:
+            before = self._document.text if one == path else self._targets.ledgers[one].files[one]
+            if (text := index.refreshed(Document(one, files.get(one, before)))) != before:
+                files[one] = text
+        names = sorted({site.target for site in followed if site.path in files})
+        summary = f"Follow the successor of {listed(names)}" if names else f"Regenerate the index of {path}"
+        return Edited(files, summary if files else "Nothing to fix")
+
+    def _outdated(self) -> Iterator[Site]:
+        """The citations of this file's entries that have a successor."""
+        document = self._document
+        names = {block.id for block in document.blocks if block.meta and block.meta.status == "superseded"}
+        names |= {fate.id for fate in document.fates}
+        targets = self._targets
+        names = {name for name in names if targets.heir(name) and len(targets.live.get(name, ())) < 2}
+        for site in targets.sites if names else ():
+            if site.target in names and not targets.is_history(site):
+                ledger = targets.ledgers.get(site.path)
+                if not ledger or not any(site.line - 1 in part for part in ledger.document.manual):
+                    yield site
+
+    def _followed(self, sites: Sequence[Site]) -> Iterator[tuple[str, str]]:
+        lines: dict[str, dict[int, str]] = {}
+        for site in reversed(sites):
+            line = lines.setdefault(site.path, {}).get(site.line, site.text)
+            heir = self._targets.heir(site.target)
+            lines[site.path][site.line] = line[: site.column] + heir + line[site.column + len(site.target) :]
+        for path, changed in lines.items():
+            try:
+                text = self._workspace.source.text(path)
+            except Unreadable:
+                continue  # Writing it as UTF-8 would damage it. Lint goes on reporting the citation.
+            fitted = wrap if path in self._targets.ledgers else lambda line: [line]
+            yield path, spliced(text, *(Splice(at - 1, at, fitted(line)) for at, line in changed.items()))
+
+
+def _done(document: Document, name: str, summary: str) -> Edited:
+    return Edited({document.path: index.refreshed(document)}, summary, name)
+
+
+def _prose(text: str) -> list[str]:
+    """A user's words as paragraphs of a body, where they can open no section, entry or index."""
+    if not text.strip():
+        return []
+    typed = lines_of(text.strip())
+    visible, unclosed = shown(typed, comments=False)
+    if unclosed:
+        raise Refused("The text opens a code fence that it never closes.")
+    lines = [""]
+    for line, seen in zip(typed, visible, strict=True):
+        lines += wrap(re.sub(r"^(\s*)(?=#(?!\d)|<!--|<{7}|>{7})", r"\1\\", line.rstrip())) if seen else [line]
+    return lines
+
+
+def _trimmed(document: Document, stop: int) -> int:
+    while stop and not document.lines[stop - 1].strip():
+        stop -= 1
+    return stop
+
+
+def _without(document: Document, block: Block) -> Document:
+    # The last entry of a file takes the blank line above it along, and any other the one below.
+    start = _trimmed(document, block.start) if block.stop == len(document.lines) else block.start
+    return Document(document.path, spliced(document.text, Splice(start, block.stop)))
+
+
+def _filed(document: Document, section: str, lines: list[str]) -> Document:
+    """With these lines at the end of a section, which is added in its place if the file lacks it."""
+    order = document.kind.sections
+    if parts := [part for part in document.sections if part.name == section]:
+        stop = parts[-1].stop
+    else:
+        later = order[order.index(section) + 1 :]
+        stop = next((part.start for part in document.sections if part.name in later), len(document.lines))
+        lines = [f"## {section}", "", *lines]
+    end = _trimmed(document, stop)
+    extends_list = parts and section == RETIRED and document.fates
+    gap_after = [""] if end == stop < len(document.lines) else []
+    splice = Splice(end, end, [*([] if extends_list else [""]), *lines, *gap_after])
+    return Document(document.path, spliced(document.text, splice))
