@@ -10,10 +10,7 @@ from shipledger.model import Ledger
 from shipledger.phrases import listed
 from shipledger.rules import UNREADABLE
 from shipledger.snapshot import Snapshot
-from shipledger.source import Source
-
-# Other people's ledgers do not gate our release.
-_VENDORED = ("/node_modules/", "/vendor/", "/third_party/", "/.venv/")
+from shipledger.source import VENDORED, Source
 
 
 def load_config(source: Source) -> Config:
@@ -57,8 +54,8 @@ def require_ledger(snapshot: Snapshot, where: str) -> Snapshot:
 
 def discover(source: Source) -> Iterator[LedgerConfig]:
     paths = sorted(source.paths)
-    if any(name in "/" + "\n/".join(paths) for name in _VENDORED):
-        paths = [path for path in paths if not any(name in f"/{path}" for name in _VENDORED)]
+    if any(name in "/" + "\n/".join(paths) for name in VENDORED):
+        paths = [path for path in paths if not any(name in f"/{path}" for name in VENDORED)]
     for format_ in reversed(FORMATS.values()):
         yield from (LedgerConfig(path, format_.name) for path in format_.find(source, paths))
 
@@ -74,21 +71,23 @@ def _configured(source: Source, config: Config) -> Iterator[LedgerConfig]:
             yield _claimed(source, setting)
             continue
         for ledger in discovered:
-            if _matches(ledger, setting):
+            if _matches(source, ledger, setting):
                 yield setting._replace(path=ledger.path, format=ledger.format)
 
 
-def _matches(ledger: LedgerConfig, setting: LedgerConfig) -> bool:
-    patterns = (setting.path, setting.path.removeprefix("**/"))
+def _matches(source: Source, ledger: LedgerConfig, setting: LedgerConfig) -> bool:
+    patterns = (setting.path, setting.path.replace("**/", ""))
     same_format = not setting.format or not ledger.format or setting.format == ledger.format
-    return same_format and any(fnmatchcase(ledger.path, pattern) for pattern in patterns)
+    # A ledger that is a folder is also named by any of its files.
+    names = (ledger.path, *source.folder(ledger.path))
+    return same_format and any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
 
 
 def _named(source: Source, config: Config, paths: Sequence[str]) -> Iterator[LedgerConfig]:
     for path in paths:
         stated = [setting for setting in config.ledgers or () if setting.path == path]
         ledger = _claimed(source, stated[-1] if stated else LedgerConfig(path))
-        matching = [setting for setting in config.ledgers or () if _matches(ledger, setting)]
+        matching = [setting for setting in config.ledgers or () if _matches(source, ledger, setting)]
         yield matching[-1]._replace(path=ledger.path, format=ledger.format) if matching else ledger
 
 

@@ -35,8 +35,7 @@ def answer(
     repository: Repository, number: int, comment_id: int, committer: Repository | None = None
 ) -> Answered:
     """Safe to repeat. `committer` makes the commits, if they need another token than the replies."""
-    comments = list(issues.comments(repository, number))
-    comment = next((one for one in comments if one.id == comment_id), None)
+    comment = issues.comment(repository, comment_id)
     # Anyone with write access can edit a comment, so an edited one is no longer its author's word.
     if (
         not comment
@@ -49,7 +48,7 @@ def answer(
     posted = issues.get(repository, number) if asked else None
     if not posted:
         return Answered()
-    if (earlier := reply_to(repository, comments, comment_id)) is not None:
+    if (earlier := reply_to(repository, issues.comments(repository, number), comment_id)) is not None:
         return Answered(recheck="override" in earlier)
     request = _Request(repository, committer or repository, posted, comment)
     try:

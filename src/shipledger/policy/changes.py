@@ -40,6 +40,11 @@ class Change(NamedTuple):
     words: str = ""  # What the change adds to it: a reason, a claim or a note.
     archived: bool = False
 
+    @property
+    def title(self) -> str:
+        """A retired entry keeps only its ID."""
+        return self.entry.title or (self.before or self.entry).title
+
 
 _FORWARD = {Kind.RESOLVED, Kind.WITHDRAWN, Kind.DEMOTED, Kind.STATUS, Kind.NOTED}
 

@@ -14,10 +14,10 @@ from shipledger.phrases import shorten
 _JOINER = "\u2060"
 _URL = re.compile(r"""(https?://[^\s<>`|\\"]*[^\s<>`|\\"'.,;:!?)\]*_~])""")
 _CLOSING_KEYWORD = r"\b(?:fi(?=x)|clos(?=e)|resol(?=ve))(?=\w{1,3}:?\s+(?:\S{0,140}#\d|GH-\d|<?http))"
-_URL_OR_TRIGGER = re.compile(rf"{_URL.pattern}|(?i:@(?=\w)|#(?=\d)|\bGH(?=-\d)|{_CLOSING_KEYWORD})")
+_URL_OR_TRIGGER = re.compile(rf"{_URL.pattern}|(?i:@(?=\w)|#(?=\d)|GH(?=-\d)|{_CLOSING_KEYWORD})")
 _SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_BLOCK_START = re.compile(r"^(?=[#=+-])|(?<=^\d)(?=[.)])")
+_BLOCK_START = re.compile(r"^(?=[#=+-])|(?:^\d+)(?=[.)])")
 _MARKS = {"strong": "**", "emphasis": "*", "strikethrough": "~~"}
 
 
@@ -92,7 +92,7 @@ def quoted(text: str) -> str:
             lines.append(code(line))
         else:
             bullet = re.match(r"[-*+] ", line)
-            shown = _BLOCK_START.sub(r"\\", inline(line[2:] if bullet else line, 20_000))
+            shown = _BLOCK_START.sub(r"\g<0>\\", inline(line[2:] if bullet else line, 20_000))
             lines.append(f"• {shown}" if bullet else re.sub(r"^~~~", "\\\\~~~", shown))
     return "\n".join(f"> {line}  " if line else ">" for line in lines).removesuffix("  ")
 

@@ -13,13 +13,17 @@ from mistune import BlockParser, BlockState
 
 DEEPEST = 20
 
+_DELIMITER = re.compile(r"^ {0,3}(?=[ :-]*+\|)(?=[ |:]*+-)[ |:-]++$", re.M)
+_UNINDENTED = re.compile(r"^ {0,3}\S", re.M)
+_VERBATIM_TAGS = ("pre", "script", "style", "textarea")
+
 
 class TooDeep(Exception):
     pass
 
 
 class Block(NamedTuple):
-    kind: str  # heading, rule, text, html, bullet, conflict, code, comment or unclosed
+    kind: str  # heading, rule, text, html, bullet, rest (of a bullet), conflict, code, comment or unclosed
     line: int
     text: str
     nested: bool = False
@@ -34,6 +38,23 @@ class _State(BlockState):
 @cache
 def _continuation(indent: int) -> re.Pattern[str]:
     return re.compile(rf"(?:(?:[ \t]*\n)*+(?: {{{indent}}}| {{0,3}}\t).*\n)*+")
+
+
+def _is_not_prose(token: dict[str, Any]) -> bool:
+    """Tables and indented code are paragraphs to this parser, but any HTML tag may interrupt them."""
+    text = token.get("text", "")
+    return bool(text) and (bool(_DELIMITER.search(text)) or not _UNINDENTED.search(text))
+
+
+def _open_indent(state: BlockState) -> int:
+    """The indent of a list item that an unindented line of its own paragraph has left open."""
+    tokens = state.tokens
+    last = tokens[-3:-1] if tokens and tokens[-1]["type"] == "gap" else tokens[-2:]
+    if len(last) < 2 or last[1]["type"] != "paragraph" or "indent" not in last[0]:
+        return 0
+    item = state.src[last[0]["start"] + last[0].get("marker", 0) : last[1]["start"]]
+    ends_in_prose = item.strip() and not (item.count("```") + item.count("~~~")) % 2
+    return last[0]["indent"] if ends_in_prose else 0
 
 
 class _Parser(BlockParser):
@@ -53,6 +74,10 @@ class _Parser(BlockParser):
 
     def parse_method(self, m: re.Match[str], state: BlockState) -> int | None:
         before = len(state.tokens)
+        indent = _open_indent(state) if m.string[m.start()] == " " else 0
+        if indent and (rest := _continuation(indent).match(m.string, m.start())) and rest[0]:
+            state.tokens.append({"type": "rest", "start": m.start(), "indent": indent})
+            return rest.end()
         end = super().parse_method(m, state)
         if len(state.tokens) > before:
             state.tokens[-1]["start"] = m.start()
@@ -64,19 +89,33 @@ class _Parser(BlockParser):
 
     parse_gap = parse_heading = parse_conflict = parse_rule = parse_quote = _token
 
+    def parse_raw_html(self, m: re.Match[str], state: BlockState) -> int | None:
+        """GitHub ends these two kinds of HTML sooner than mistune, and shows the tables that follow."""
+        opener = m[0].strip().lower()
+        if (above := state.last_token()) and _is_not_prose(above):
+            state.tokens.append({"type": "gap", "start": m.start()})
+        if opener != "<!--" and opener[1:] not in _VERBATIM_TAGS:
+            return super().parse_raw_html(m, state)
+        closer = r"-->" if opener == "<!--" else rf"(?i)</(?:{'|'.join(_VERBATIM_TAGS)})>"
+        end = re.compile(closer).search(state.src, m.start())
+        state.tokens.append({"type": "block_html"})
+        return state.find_line_end_at(end.end()) if end else state.cursor_max
+
     def parse_rows(self, m: re.Match[str], state: BlockState) -> int:
         state.add_paragraph(m[0])
         return m.end()
 
     def parse_bullet(self, m: re.Match[str], state: BlockState) -> int:
         indent = max(len(m["marker"].expandtabs(4)), 2)
-        state.tokens.append({"type": "bullet", "marker": len(m["marker"]), "indent": indent})
         rest = _continuation(indent).match(state.src, m.end())
-        return rest.end() if rest else m.end()
+        end = rest.end() if rest else m.end()
+        state.tokens.append({"type": "bullet", "marker": len(m["marker"]), "indent": indent})
+        return end
 
 
 _PARSER = _Parser()
 _QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.M)
+_COMMENT = re.compile(r"^[ \t]*<!(?=--)(?:--(?!-?>))?(?P<hidden>.*?)(?:(?P<closer>-->)|\Z)", re.M | re.S)
 _ROW_LIKE = re.compile(r"^(?:[^|\n]*+\|){2}", re.M)
 
 
@@ -91,8 +130,8 @@ def blocks(text: str, line: int = 1, depth: int = 0) -> Iterator[Block]:
     nested = depth > 0
     for token, end in zip(state.tokens, ends, strict=False):
         kind, raw = token["type"], text[token["start"] : end]
-        if kind in ("bullet", "quote"):
-            if kind == "bullet":
+        if kind in ("bullet", "rest", "quote"):
+            if kind != "quote":
                 yield Block(kind, line, raw, nested)
             if "|" in raw and _ROW_LIKE.search(raw):
                 yield from blocks(_contents(token, raw), line, depth + 1)
@@ -108,8 +147,9 @@ def blocks(text: str, line: int = 1, depth: int = 0) -> Iterator[Block]:
 def _contents(token: dict[str, Any], raw: str) -> str:
     if token["type"] == "quote":
         return _QUOTE_MARK.sub("", raw)
-    first, _, rest = raw[token["marker"] :].partition("\n")
-    return first + "\n" + re.sub(rf"(?m)^(?: {{{token['indent']}}}| {{0,3}}\t)", "", rest)
+    first = raw.index("\n") if "marker" in token else 0
+    rest = re.sub(r"(?m)^ *+\t[ \t]*", lambda margin: margin[0].expandtabs(4), raw[first:])
+    return raw[token.get("marker", 0) : first] + re.sub(rf"(?m)^ {{{token['indent']}}}", "", rest)
 
 
 def _is_closed(token: dict[str, Any], raw: str) -> bool:
@@ -117,14 +157,13 @@ def _is_closed(token: dict[str, Any], raw: str) -> bool:
 
 
 def _html(raw: str, line: int, nested: bool) -> Iterator[Block]:
-    """HTML shows its text, though never as a table. Only its comments hide anything."""
-    while raw:
-        shown, opener, rest = raw.partition("<!--")
-        if shown.strip():
+    """HTML shows its text, though never as a table. Only a comment that begins a line hides any."""
+    start = 0
+    for comment in _COMMENT.finditer(raw):
+        if (shown := raw[start : comment.start()]).strip():
             yield Block("html", line, shown, nested)
-        if not opener:
-            return
         line += shown.count("\n")
-        hidden, closer, raw = ("--" + rest).partition("-->")
-        yield Block("comment" if closer else "unclosed", line, hidden[2:], nested)
-        line += hidden.count("\n")
+        yield Block("comment" if comment["closer"] else "unclosed", line, comment["hidden"], nested)
+        line, start = line + comment[0].count("\n"), comment.end()
+    if raw[start:].strip():
+        yield Block("html", line, raw[start:], nested)

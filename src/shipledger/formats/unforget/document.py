@@ -37,6 +37,7 @@ _SAMPLE_HEADING = re.compile(
     re.I,
 )
 _DETAIL_HEADING = re.compile(r"[#\W\d]*details?\b", re.I)
+_CONTAINER_MARKS = re.compile(r"^(?:[> \t]|[-*+] |\d{1,9}[.)] )++", re.M)
 _INDENTED = ("    ", "\t", " \t", "  \t", "   \t")
 
 
@@ -95,6 +96,8 @@ class Document:
     def _read_code(self, block: Block) -> None:
         self._extend_detail(block)
 
+    _read_rest = _read_code
+
     def _read_unclosed(self, block: Block) -> None:
         if any(_looks_like_row(_cells(line)) for line in block.text.split("\n") if "|" in line):
             message = "A code fence or comment opens here and is never closed, which hides the rows below."
@@ -149,7 +152,7 @@ class Document:
                 self.fields.setdefault(" ".join(field[1].split()).capitalize(), (line, field[2].strip()))
 
     def _read_html(self, block: Block) -> None:
-        self._read_lines(block.text.split("\n"), block.line, "HTML")
+        self._read_lines(_CONTAINER_MARKS.sub("", block.text).split("\n"), block.line, "HTML")
 
     def _read_text(self, block: Block) -> None:
         if not self.tables:
@@ -168,9 +171,8 @@ class Document:
         """Read a run of lines with no blank among them. Returns whether any belongs to a ledger table."""
         before = len(self.tables)
         for index, line in enumerate(lines):
-            if "|" not in line:
+            if "|" not in line or len(cells := _cells(line)) < 3:
                 continue
-            cells = _cells(line)
             below = lines[index + 1] if index + 1 < len(lines) else ""
             if is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
                 layout = layout_of(tuple(cells))
@@ -233,7 +235,7 @@ class Document:
             last.rows.append((number, cells))
             return
         layout = self._layout or guessed_layout(
-            len(cells), any(map(is_target, cells[:3])) and not read_badge(cells[1])[0]
+            len(cells), any(map(is_target, cells[:3])) and not all(read_badge(cells[1]))
         )
         self._open_table(number, layout, has_header=False).rows.append((number, cells))
         cause = inside or self._cause(line, is_first)

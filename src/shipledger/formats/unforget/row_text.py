@@ -39,7 +39,7 @@ def margins(cell: str) -> tuple[str, str, str]:
 def padded(text: str, old: str, is_aligned: bool) -> str:
     left, was, right = margins(old)
     # A backslash against the next pipe would escape it.
-    gap = right[:1] or (" " if text.endswith("\\") or not text else "")
+    gap = (right if was else left)[:1] or (" " if text.endswith("\\") or not text else "")
     return left + text + gap + " " * (_width(was + right) - _width(text + gap) if is_aligned else 0)
 
 

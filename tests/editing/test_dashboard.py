@@ -1,0 +1,63 @@
+"""The release dashboard issue."""
+
+from tests.action_runs import push
+from tests.ledgers import CONFIG, DONE, NEXT, OWED, ledger, row
+
+ON = {CONFIG: "mirror: {dashboard: true}"}
+BASE = ledger(row("A1"), row("A2"), row("A3", NEXT, OWED))
+
+
+def boards(repo):
+    return [issue for issue in repo.issues if issue.title == "Release dashboard"]
+
+
+def section(board, title):
+    return board.body.partition(f"**{title}**\n\n")[2].partition("\n\n")[0]
+
+
+def test_it_is_opt_in(repo):
+    push(repo, BASE)
+    assert boards(repo) == []
+
+
+def test_it_follows_the_ledger_and_keeps_peoples_text(github, repo):
+    push(repo, ON | {"UNFORGET.md": BASE})
+    (board,) = boards(repo)
+    assert "Not ready to ship: 2 blockers" in board.body
+    assert [line[-2:] for line in section(board, "Blockers").split("\n")] == ["#1", "#2"]
+    assert "A3" in section(board, "Fixed, and owing a check")
+
+    push(repo, {"till.py": "unrelated"})
+    assert github.writes == []
+
+    repo.issues[0].close()
+    board.edit(body=f"Our notes.\n\n{board.body}\n\nMore.".replace("\n", "\r\n"))
+    push(repo)
+    assert "A1" in section(board, "Issue closed, but the row still blocks")
+
+    push(repo, ledger(row("A1", status=DONE), row("A2", status=DONE)))
+    assert boards(repo) == [board]
+    assert "Ready to ship" in board.body
+    assert (board.body[:10], board.body[-5:]) == ("Our notes.", "More.")
+
+
+def test_stale_rows(github):
+    repo = github.repository("acme/old", files={})
+    github.clock.advance(-45 * 86400)
+    repo.commit({"UNFORGET.md": ledger(row("A1"), row("A2", NEXT))})
+    github.clock.advance(45 * 86400)
+    push(repo, ON | {"UNFORGET.md": ledger(row("A1"), row("A2", NEXT), row("A3"))})
+    (stale,) = section(boards(repo)[0], "Stale").split("\n")
+    assert ("A1" in stale, stale.endswith("over 30 days")) == (True, True)
+
+
+def test_there_is_only_ever_one(github, repo):
+    repo.commit(ON | {"UNFORGET.md": ledger()})
+    github.lag()
+    github.fail("POST", "/issues$", stored=True)
+    assert push(repo).code == 1
+    assert push(repo).code == 0
+    github.catch_up()
+    boards(repo)[0].close()
+    push(repo, BASE)
+    assert [(board.state, "A1" in board.body) for board in boards(repo)] == [("closed", False)]
