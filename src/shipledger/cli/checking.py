@@ -15,7 +15,7 @@ from shipledger.render import terminal_verdict
 @click.option("--base", required=True, metavar="REF-or-DIR", help="What the change would merge into.")
 @click.option("--release", is_flag=True, help="Judge it as a release pull request.")
 @click.option("--description", default="", help='The pull request\'s text, which may say "Ledger: A1".')
-@format_option()
+@format_option("sarif")
 def check_command(path: Path | None, base: str, release: bool, description: str, output_format: str) -> None:
     """The verdict and issue plan that a pull request would get."""
     judgement, plan = check(one_root(path), base, release, description)

@@ -45,6 +45,10 @@ def finish(judgement: "Judgement", plan: "Plan | None", output_format: str, text
         from shipledger.render import data
 
         echo_json(**data.judgement(judgement, plan))
+    elif output_format == "sarif":
+        from shipledger.render import sarif
+
+        click.echo(sarif.log(judgement))
     else:
         if output_format == "github":
             from shipledger.render import annotations
@@ -58,6 +62,11 @@ def give_up(output_format: str, problem: str, code: int) -> NoReturn:
     if output_format == "json":
         verdict = Verdict.UNKNOWN if code == 2 else Verdict.FAIL
         echo_json(verdict=verdict, error=problem, entries=[], blockers=[], findings=[])
+    if output_format == "sarif":
+        from shipledger.policy.gate import could_not_tell
+        from shipledger.render import sarif
+
+        click.echo(sarif.log(could_not_tell(problem)))
     if output_format == "github":
         from shipledger.render import annotations
 

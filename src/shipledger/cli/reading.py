@@ -14,7 +14,7 @@ from shipledger.render import terminal
 
 @click.command("lint")
 @paths_argument
-@format_option()
+@format_option("sarif")
 def lint_command(paths: tuple[Path, ...], output_format: str) -> None:
     """Report every finding. Fails on an error, never on a blocker."""
     snapshot = read_all(paths)
@@ -72,7 +72,7 @@ def list_command(
 @click.command("gate")
 @paths_argument
 @click.option("--ref", help="Judge this commit or tag, not the working tree.")
-@format_option()
+@format_option("sarif")
 def gate_command(paths: tuple[Path, ...], ref: str | None, output_format: str) -> None:
     """The strict release gate: fails on any blocker or error."""
     from shipledger.render import terminal_verdict
