@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
+from html import unescape
 from textwrap import dedent
 from typing import Any
 
@@ -16,6 +17,9 @@ _MARKUP = re.compile(r"[*_`~<&\\\[]")
 
 
 class _Renderer(HTMLRenderer):
+    def text(self, text: str) -> str:
+        return super().text(unescape(text))
+
     def link(self, text: str, url: str, title: str | None = None) -> str:
         # A relative link would lead nowhere from wherever the page is published.
         if not url.lower().startswith(("https://", "http://")):

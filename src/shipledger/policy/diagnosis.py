@@ -1,0 +1,85 @@
+"""What doctor finds, and its judgement of the ledgers and their configuration."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+from shipledger.formats.starter import most_urgent_target
+from shipledger.model import Entry, State, Verdict
+from shipledger.phrases import count, listed
+from shipledger.snapshot import Snapshot
+
+
+class Outcome(StrEnum):
+    OK = "ok"
+    MISS = "miss"
+    NOTE = "note"  # Worth knowing, but no hole in the gate.
+    UNKNOWN = "unknown"  # Asked, and not answered.
+    SKIPPED = "skipped"
+
+
+class Diagnosis(NamedTuple):
+    outcome: Outcome
+    topic: str
+    text: str
+    fix: str = ""
+
+
+def or_else(found: Iterable[Diagnosis], topic: str, fine: str) -> list[Diagnosis]:
+    """What was found, led by the good news if none of it is a miss."""
+    found = list(found)
+    is_fine = all(one.outcome is not Outcome.MISS for one in found)
+    return [Diagnosis(Outcome.OK, topic, fine), *found] if is_fine else found
+
+
+def verdict(found: Sequence[Diagnosis]) -> Verdict:
+    outcomes = {one.outcome for one in found}
+    if Outcome.MISS in outcomes:
+        return Verdict.FAIL
+    return Verdict.UNKNOWN if Outcome.UNKNOWN in outcomes else Verdict.PASS
+
+
+def ledgers(snapshot: Snapshot, discovered: Iterable[str]) -> list[Diagnosis]:
+    found = (
+        f"Found {listed(list(snapshot.ledgers), most=4)}, with {count(len(snapshot.blockers), 'blocker')}."
+    )
+    return or_else(
+        [*_faults(snapshot), *_left_out(snapshot, discovered), *_ungated(snapshot)], "ledger", found
+    )
+
+
+def _faults(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    for finding in snapshot.unreadable:
+        yield Diagnosis(
+            Outcome.MISS, "ledger", f"{finding.path}:{finding.line}: {finding.message}", finding.fix
+        )
+    errors = [one for one in snapshot.findings if one.is_error and one not in snapshot.unreadable]
+    if errors:
+        text = f"A release would fail on {count(len(errors), 'lint error')}."
+        yield Diagnosis(Outcome.NOTE, "ledger", text, "Correct what `shipledger lint` reports.")
+
+
+def _left_out(snapshot: Snapshot, discovered: Iterable[str]) -> Iterator[Diagnosis]:
+    for path in discovered:
+        if path not in snapshot.ledgers:
+            text = f"{path} is a ledger, but the `ledgers:` list leaves it out, so nothing reads it."
+            fix = f"Add {path} to `ledgers:` in {snapshot.config.path}, with `gate: false` to only lint it."
+            yield Diagnosis(Outcome.MISS, "left-out", text, fix)
+
+
+def _ungated(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    for path, ledger in snapshot.ledgers.items():
+        target = most_urgent_target(ledger)
+        urgent = Entry(path, path, 0, "", "", "", State.OPEN, target)
+        if target and snapshot.gates(path) and not snapshot.blocks(urgent):
+            key = (
+                f"the `gate` of {path}"
+                if isinstance(snapshot.settings[path].gate, tuple)
+                else "`gate.targets`"
+            )
+            text = f"The {target} rows of {path} block nothing."
+            yield Diagnosis(Outcome.MISS, "targets", text, f"Add {target} to {key} in the configuration.")
+    if snapshot.ledgers and not any(map(snapshot.gates, snapshot.ledgers)):
+        example = f"{{path: {next(iter(snapshot.ledgers))}, gate: true}}"
+        fix = f"List a ledger under `ledgers:` in the configuration as `{example}`."
+        yield Diagnosis(Outcome.MISS, "targets", "None of the ledgers can block a release.", fix)
