@@ -60,15 +60,20 @@ def read_event(environment: Mapping[str, str]) -> Event:
     return Event(environment["GITHUB_EVENT_NAME"], payload, ref, commit)
 
 
-def mode_of(event: Event, asked: str, has_pull_request: bool) -> str:
+def mode_of(event: Event, asked: str, has_pull_request: bool, has_ref: bool = False) -> str:
     """A push to a branch is "push": only the repository knows whether that is the default branch."""
     if asked not in MODES:
         raise CouldNotTell(f"The mode {quote(asked)} is unknown. {suggestion(asked, MODES)}")
+    # An input that was ignored would let a job pass on something else than its author meant.
+    if has_pull_request and (has_ref or asked not in ("auto", "check")):
+        raise CouldNotTell("The input `pull-request` goes with the mode check, and without `ref`.")
+    if has_ref and asked not in ("auto", "gate", "lint"):
+        raise CouldNotTell("The input `ref` goes with the mode gate or lint.")
     if asked != "auto":
         return asked
     if has_pull_request:
         return "check"
-    if event.name in ("push", "workflow_dispatch") and event.ref.startswith("refs/tags/"):
+    if has_ref or (event.name in ("push", "workflow_dispatch") and event.ref.startswith("refs/tags/")):
         return "gate"
     if event.name == "push":
         return "push"

@@ -11,10 +11,11 @@ from shipledger.flows import check_run, closed_issue, comment_commands, recheck,
 from shipledger.flows.connect import connect
 from shipledger.flows.pull_request import Conversation, check_merge_group
 from shipledger.flows.release import gate_commit
+from shipledger.github import pulls
 from shipledger.github.repository import Repository
 from shipledger.model import Verdict
 from shipledger.policy.gate import lint
-from shipledger.policy.mirror import Step
+from shipledger.policy.mirror import Plan, Step
 from shipledger.render import annotations, data, inert, terminal_verdict, wording
 from shipledger.snapshot import Snapshot
 
@@ -22,7 +23,8 @@ from shipledger.snapshot import Snapshot
 def run(environment: Mapping[str, str], runner: Runner) -> Verdict:
     event = read_event(environment)
     step = _Step(environment, event, runner)
-    mode = mode_of(event, step.input("mode").lower() or "auto", bool(step.input("pull-request")))
+    asked = step.input("mode").lower() or "auto"
+    mode = mode_of(event, asked, bool(step.input("pull-request")), bool(step.input("ref")))
     verdict: Verdict = getattr(step, mode)()
     return verdict
 
@@ -46,8 +48,12 @@ class _Step:
         if event.name == "merge_group" and not asked:
             group = (event.require("merge_group", key) for key in ("head_ref", "base_sha", "head_sha"))
             return self._runner.report(check_merge_group(repository, *group))
-        conversation = Conversation(repository, int(asked or event.require("pull_request", "number")))
-        checked = conversation.check()
+        pull = pulls.get(repository, int(asked or event.require("pull_request", "number")))
+        if not asked and event.field("before") == pull.head:
+            # The API has yet to see the push, and this job's result will stand on the pushed commit.
+            pull = pull._replace(head=event.require("pull_request", "head", "sha"))
+        conversation = Conversation(repository, pull)
+        checked = recheck.judged(conversation) if asked else conversation.check()
         try:
             conversation.publish(checked)
         except GitHubError as error:
@@ -105,7 +111,7 @@ class _Step:
         return event.commit
 
     def gate(self) -> Verdict:
-        if self._event.field("deleted"):
+        if self._event.field("deleted") and not self.input("ref"):
             return self._nothing("The tag was deleted")
         return self._runner.report(gate_commit(self._repository, self._commit()))
 
@@ -132,13 +138,16 @@ class _Step:
         def progress(step: Step, number: int, total: int) -> None:
             runner.log(terminal_verdict.progress(step, number, total))
 
+        def planned(snapshot: Snapshot, plan: Plan) -> None:
+            # First, since a long mirror run may use up the rate limit.
+            self._recheck(repository.default_branch, snapshot, certain=bool(plan.steps))
+
         try:
-            synced = sync.sync(repository, progress=progress)
+            synced = sync.sync(repository, progress=progress, planned=planned)
         except CouldNotTell:
             # An unreadable ledger or a failed mirror must not leave green checks standing.
             self._recheck(repository.default_branch, None)
             raise
-        self._recheck(repository.default_branch, synced.snapshot, certain=bool(synced.plan.steps))
         outcome = wording.sync_outcome(len(synced.done), synced.remaining)
         for doubt in synced.plan.doubts:
             runner.warn(doubt)
@@ -166,4 +175,4 @@ class _Step:
                 self._runner.log(f"The verdict of #{number} has changed, so its check runs again.")
         except CouldNotTell as error:
             if snapshot:  # Otherwise the run is about to fail with the real cause.
-                self._runner.warn(f"Open pull requests were not checked again. {error}")
+                self._runner.warn(f"Not every open pull request was checked again. {error}")

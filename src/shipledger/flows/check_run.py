@@ -35,6 +35,6 @@ def check_run(checked: Checked) -> checks.CheckRun:
 
 
 def publish(
-    repository: Repository, commit: str, run: checks.CheckRun, app_slug: str = "github-actions"
+    repository: Repository, commit: str, run: checks.CheckRun, app_slug: str = checks.ACTIONS_APP
 ) -> bool:
     return checks.publish(repository, commit, run, digest(run), app_slug)

@@ -17,11 +17,14 @@ def server_url(environment: Mapping[str, str]) -> str:
 def api_url(environment: Mapping[str, str]) -> str:
     """With only an Enterprise server named, its token must not go to github.com."""
     server = server_url(environment)
-    return environment.get("GITHUB_API_URL") or (API_URL if server == SERVER_URL else f"{server}/api/v3")
+    is_hosted = server == SERVER_URL or server.endswith(".ghe.com")
+    derived = server.replace("//", "//api.", 1) if is_hosted else f"{server}/api/v3"
+    return environment.get("GITHUB_API_URL") or derived
 
 
 def connect(
     environment: Mapping[str, str], name: str, default_branch: str = "", token: str = ""
 ) -> Repository:
-    client = Client(api_url(environment), token or environment.get("GITHUB_TOKEN", ""))
+    # Checking many pull requests asks for the same tree and lists, and a 304 costs no rate limit.
+    client = Client(api_url(environment), token or environment.get("GITHUB_TOKEN", ""), cache={})
     return Repository(client, name, server_url(environment), default_branch=default_branch)

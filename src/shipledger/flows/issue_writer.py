@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from shipledger import markers
-from shipledger.errors import GitHubError, Unavailable
+from shipledger.errors import Denied, GitHubError, Unavailable
 from shipledger.flows.mirrored import MirroredIssues
 from shipledger.github import issues
 from shipledger.markers import Marker, digest
@@ -22,6 +22,8 @@ _STATES = {
 }
 # Time for a write that timed out to land, before we look for it.
 _SETTLE = 2
+# Discussions take numbers too, so a new issue may lie well above the last one.
+_WIDE_GAP = 10
 
 
 class IssueWriter:
@@ -38,7 +40,11 @@ class IssueWriter:
         # A list may lag, and writing a stale body back would lose what a person has added since.
         issue = self._found.refresh(step.issue.number) if step.issue else None
         if not issue:
-            return self._create(entry) if entry and self._mirror.snapshot.mirrors(entry) else None
+            if not entry or not self._mirror.snapshot.mirrors(entry):
+                return None
+            if step.issue:  # It is gone, though still listed, and an earlier run may have replaced it.
+                self._found.look_everywhere()
+            return None if step.issue and self._issue_of(entry) else self._create(entry)
         current = self._mirror.step(entry, issue) if entry else self._duplicate(issue, step.original)
         if current:
             self._change(current, issue)
@@ -47,7 +53,23 @@ class IssueWriter:
     def _duplicate(self, issue: Issue, original: int) -> Step | None:
         return duplicate(issue, original) if self._found.refresh(original) else None
 
+    def _issue_of(self, entry: Entry) -> Issue | None:
+        key = (entry.ledger, entry.id)
+        marked = (issue for issue in self._found if issue.marker and not issue.marker.duplicate)
+        return next((issue for issue in marked if issue.marker and issue.marker[:2] == key), None)
+
+    def _require_access(self) -> None:
+        """A reader can open an issue too, but GitHub then drops its labels in silence."""
+        login = "" if self.repository.client.is_installation else self.repository.login
+        try:
+            if not login or self.repository.role(login) != "read":
+                return
+        except Denied:  # Only those with write access may ask.
+            pass
+        raise Denied(f"{login} has no write access to {self.repository.name}, which the mirror needs.", 403)
+
     def _create(self, entry: Entry, again: bool = True) -> Step:
+        self._require_access()
         title = render.title(entry)
         marker = self._mirror.marker(entry)._replace(heading=digest(title))
         fields: dict[str, Any] = {"title": title, "body": self._text(entry, marker, "")}
@@ -58,10 +80,9 @@ class IssueWriter:
             posted = issues.create(self.repository, **fields)
         except Unavailable:
             time.sleep(_SETTLE)
-            self._found.look_above()
-            made = [issue for issue in self._found if issue.marker == marker]
-            if made:
-                return Step(Action.CREATE, marker, entry, made[-1])
+            self._found.look().look_above(_WIDE_GAP)
+            if made := self._issue_of(entry):
+                return Step(Action.CREATE, marker, entry, made)
             if not again:
                 raise
             return self._create(entry, again=False)

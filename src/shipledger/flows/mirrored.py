@@ -1,15 +1,18 @@
 """Finds the issues that mirror entries, and believes only those whose author may be believed."""
 
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from shipledger import markers
 from shipledger.config import Config
 from shipledger.github import issues
 from shipledger.github.issues import Comment, Posted
 from shipledger.github.repository import ACTIONS_BOT, Repository, User
+from shipledger.markers import Marker, digest
 from shipledger.policy.matching import Issue
 from shipledger.policy.mirror import LABEL
+
+_MOST_PROBED = 3
 
 
 class MirroredIssues:
@@ -47,8 +50,14 @@ class MirroredIssues:
                 self._add(issues.listed(self.repository, creator=author))
         self.look_above()
 
-    def look_above(self) -> None:
-        self._add(issues.above(self.repository, max(self.posted, default=0)))
+    def look_above(self, gap: int = 2) -> None:
+        """Issues newer than any that we know, by number, since the lists may not have them yet."""
+        newer = list(islice(issues.above(self.repository, max(self.posted, default=0), gap), _MOST_PROBED))
+        self._add(newer)
+        if len(newer) == _MOST_PROBED:
+            # Old issues may have crowded the newest out of `look`, and thousands may lie between.
+            self._add(issues.recent(self.repository, sort="created")[0])
+            self._add(issues.above(self.repository, max(self.posted), gap))
 
     def refresh(self, number: int) -> Issue | None:
         """The issue as it is this moment, its comments searched too. None if it is gone."""
@@ -69,7 +78,7 @@ class MirroredIssues:
             return
         issue = Issue(
             posted.number, posted.title, posted.body, posted.is_open, posted.labels, posted.milestone
-        )
+        )._replace(author=posted.author.login)
         is_labelled = LABEL in map(str.lower, posted.labels)
         has_comments = posted.has_comments and (is_labelled or search_comments)
         texts: Iterable[Comment] = chain(
@@ -85,8 +94,21 @@ class MirroredIssues:
             if text.author.is_bot and is_labelled and not text.id:
                 issue = issue._replace(marker=markers.read_marker(text.body), stranger=text.author.login)
                 break
+        if not issue.marker and is_labelled and posted.author.is_bot and self.trusts(posted.author):
+            issue = _by_title(issue)
         if issue.marker or search_comments:
             self._issues[posted.number] = issue
 
     def trusts(self, author: User) -> bool:
-        return author.login in self._authors or self.repository.trusts(author)
+        repository = self.repository
+        is_own = not repository.client.is_installation and author.login == repository.login
+        return is_own or author.login in self._authors or repository.trusts(author)
+
+
+def _by_title(issue: Issue) -> Issue:
+    """An issue of ours whose marker someone has edited away still names its entry in its title."""
+    entry_id, _, title = issue.title.partition(": ")
+    if not title or " " in entry_id:
+        return issue
+    marker = Marker("", entry_id, issue.is_open, title=digest(title), heading=digest(issue.title))
+    return issue._replace(marker=marker)

@@ -1,18 +1,18 @@
 """Brings the issues in line with the default branch's ledgers."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
-from itertools import islice
 from typing import NamedTuple
 
 from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, RateLimited
 from shipledger.flows import dashboard
+from shipledger.flows.gone_ledgers import GoneLedgers
 from shipledger.flows.issue_writer import IssueWriter
 from shipledger.flows.mirrored import MirroredIssues
 from shipledger.github.files import GitHubCommit
 from shipledger.github.repository import Repository
-from shipledger.load import claimant, load, read_ledger, require_ledger
-from shipledger.model import Ledger, Verdict
+from shipledger.load import load, require_ledger
+from shipledger.model import Verdict
 from shipledger.policy.matching import linked_number
 from shipledger.policy.mirror import Action, Mirror, Plan, Step
 from shipledger.render.links import Links
@@ -48,8 +48,12 @@ def sync(
     dry_run: bool = False,
     progress: Progress | None = None,
     most_writes: int = MOST_WRITES,
+    planned: Callable[[Snapshot, Plan], None] = lambda snapshot, plan: None,
 ) -> Synced:
-    """Only one may run at a time for a repository. `source` is the default branch, if already at hand."""
+    """Only one may run at a time for a repository. `source` is the default branch, if already at hand.
+
+    `planned` is called before the first write, for work that must not wait behind the mirror's.
+    """
     source = source or default_branch(repository)
     snapshot = load(source)
     if unreadable := snapshot.unreadable:
@@ -59,11 +63,13 @@ def sync(
     if not snapshot.config.path:
         require_ledger(snapshot, where)
     if not snapshot.config.mirror_enabled:
-        return Synced(require_ledger(snapshot, where), Plan())
+        planned(require_ledger(snapshot, where), Plan())
+        return Synced(snapshot, Plan())
     found = MirroredIssues(repository, snapshot.config).look()
     mirror, plan = _plan(snapshot, found)
     if not plan.steps:
         require_ledger(snapshot, where)
+    planned(snapshot, plan)
     if dry_run:
         return Synced(snapshot, plan, remaining=len(plan.steps))
     writer = IssueWriter(found, mirror, Links(repository.url, source.commit))
@@ -78,34 +84,18 @@ def sync(
 
 def _plan(snapshot: Snapshot, found: MirroredIssues) -> tuple[Mirror, Plan]:
     name = found.repository.name
-    mirror = Mirror(snapshot)
     known = {issue.number for issue in found}
     linked = {
         linked_number(entry, name) for entry in snapshot.entries if entry.issue and snapshot.tracks(entry)
     }
     for number in sorted(filter(None, linked - known)):
         found.refresh(number)
-    plan = mirror.plan(found, name)
+    gone = GoneLedgers(snapshot)
+    mirror, plan = gone.plan(found, name)
     if any(step.action is Action.CREATE for step in plan.steps):
         found.look_everywhere()
-        plan = mirror.plan(found, name)
-    if ended := list(_ended_ledgers(snapshot, plan)):
-        mirror = Mirror(snapshot.remembering(ended))
-        plan = mirror.plan(found, name)
+        mirror, plan = gone.plan(found, name)
     return mirror, plan
-
-
-def _ended_ledgers(snapshot: Snapshot, plan: Plan) -> Iterator[Ledger]:
-    """Deleted ledgers that still have open issues, with the entries that were resolved by then."""
-    vanished = plan.matching.vanished if plan.matching else ()
-    for path in dict.fromkeys(issue.marker.ledger for issue in vanished if issue.marker):
-        if path in snapshot.ledgers or snapshot.source.exists(path):
-            continue
-        for source in islice(snapshot.source.earlier(path), 1):
-            last = read_ledger(source, path, claimant(source, path))
-            if not last.unreadable:
-                resolved = tuple(entry for entry in last.entries if not entry.unresolved)
-                yield last._replace(entries=(), archived=resolved)
 
 
 def _apply(synced: Synced, writer: IssueWriter, progress: Progress | None, last_write: int) -> Synced:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from shipledger.github.repository import Repository
 
 NAME = "shipledger"
+ACTIONS_APP = "github-actions"
 _ANNOTATIONS_A_REQUEST = 50
 
 
@@ -19,8 +20,20 @@ class CheckRun(NamedTuple):
 
 class Job(NamedTuple):
     id: int
-    is_running: bool
-    passed: bool
+    is_running: bool  # It, or another job of its workflow. Until all end, none can be run again.
+    conclusion: str | None
+
+    @property
+    def passed(self) -> bool:
+        return self.conclusion in ("success", "skipped")  # GitHub lets a skipped job merge.
+
+
+def latest_fingerprint(repository: Repository, commit: str, app_slug: str) -> str | None:
+    """That of our newest check on a commit, or None if there is no check."""
+    path = f"{repository.path}/commits/{commit}/check-runs"
+    found = repository.client.items(path, "check_runs", check_name=NAME)
+    ours = [one for one in found if (one.get("app") or {}).get("slug", app_slug) == app_slug]
+    return max(ours, key=lambda one: int(one["id"])).get("external_id") or "" if ours else None
 
 
 def publish(repository: Repository, commit: str, run: CheckRun, fingerprint: str, app_slug: str) -> bool:
@@ -29,11 +42,7 @@ def publish(repository: Repository, commit: str, run: CheckRun, fingerprint: str
     An update appends annotations, so a changed result is a new run and no write is ever repeated.
     The fingerprint goes on last, so a run that lacks some annotations is posted anew.
     """
-    found = repository.client.items(
-        f"{repository.path}/commits/{commit}/check-runs", "check_runs", check_name=NAME
-    )
-    ours = [one for one in found if (one.get("app") or {}).get("slug", app_slug) == app_slug]
-    if ours and max(ours, key=lambda one: int(one["id"])).get("external_id") == fingerprint:
+    if latest_fingerprint(repository, commit, app_slug) == fingerprint:
         return False
     starts = range(0, len(run.annotations) or 1, _ANNOTATIONS_A_REQUEST)
     run_id = None
@@ -58,16 +67,12 @@ def latest_job(repository: Repository, commit: str) -> Job | None:
     runs = repository.client.items(path, "workflow_runs", head_sha=commit)
     of_pulls = [run for run in runs if run.get("event", "pull_request").startswith("pull_request")]
     # Ours is most likely in a workflow that is named after us, and each wrong guess costs a request.
-    for run in sorted(of_pulls, key=lambda run: (NAME in f"{run.get('name')}{run.get('path')}", run["id"]))[
-        ::-1
-    ]:
+    of_pulls.sort(key=lambda run: (NAME in f"{run.get('name')}{run.get('path')}", run["id"]), reverse=True)
+    for run in of_pulls:
         for job in repository.client.items(f"{path}/{run['id']}/jobs", "jobs"):
             if job["name"].rpartition(" / ")[2] == NAME:
-                return Job(
-                    job["id"],
-                    run.get("status", "completed") != "completed",
-                    job.get("conclusion") == "success",
-                )
+                is_running = run.get("status", "completed") != "completed"
+                return Job(job["id"], is_running, job.get("conclusion"))
     return None
 
 

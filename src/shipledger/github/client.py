@@ -25,13 +25,15 @@ _PAUSES = (0.3, 1.5)
 # A burst, then one a second, stays under GitHub's 80 writes a minute.
 _BURST = 15
 _NEXT = re.compile(r'<([^>]+)>;\s*rel="next"')
+_REPOSITORY = re.compile(r"^/repos/[^/]+/[^/]+")
 _PERMISSIONS = (
     ("/check-runs", "checks"),
     ("/actions/", "actions"),
     ("/pulls", "pull-requests"),
     ("/issues", "issues"),
     ("/milestones", "issues"),
-    ("/", "contents"),
+    ("/deployments", "deployments"),
+    ("", "contents"),
 )
 
 
@@ -51,11 +53,13 @@ class Client:
     ) -> None:
         """`patience` is the longest wait for a rate limit. `cache` must never be shared between tenants."""
         self.api_url = api_url.rstrip("/")
-        if not re.fullmatch(r"https?://[^\s/@:]+(?::\d{1,5})?(?:/\S*)?", self.api_url):
+        address = re.fullmatch(r"https?://[\w.-]+(?::(\d{1,5}))?(?:/\S*)?", self.api_url)
+        if not address or int(address[1] or 0) > 65535:
             raise CouldNotTell("GITHUB_API_URL must be a plain http or https address.")
         if isinstance(auth, str) and not re.fullmatch(r"[!-~]+", auth.strip()):
             raise CouldNotTell("GITHUB_TOKEN is not set, or is not a token.")
         self.cache = cache
+        self.is_installation = not isinstance(auth, str) or auth.strip().startswith("ghs_")
         self.writes = 0
         self._patience = patience
         self._last_write = 0.0
@@ -94,6 +98,8 @@ class Client:
             and "/git/" not in path
         ):
             self.cache[key] = Answer(200, {"etag": answer.headers["etag"]}, answer.text)
+        if answer.status not in (200, 304) or not answer.text:  # Such as a proxy's sign-in page.
+            raise _not_the_api()
         following = _NEXT.search(answer.headers.get("link", ""))
         return _parsed(answer), dict(parse_qsl(urlsplit(following[1]).query)) if following else None
 
@@ -102,7 +108,7 @@ class Client:
         following: Mapping[str, Any] | None = {"per_page": PAGE, **query}
         while following is not None:
             body, following = self.page(path, following)
-            yield from body[key] if key else body
+            yield from as_list(body.get(key) if key and isinstance(body, dict) else body)
 
     def download(self, path: str) -> requests.Response:
         """Follow GitHub's redirect to a signed address, which must not be sent the token."""
@@ -136,20 +142,20 @@ class Client:
         headers: Mapping[str, str] | None = None,
         repeatable: bool = True,
     ) -> Answer:
-        pauses, waits = list(_PAUSES if repeatable else ()), 3
+        pauses, waits = list(_PAUSES if repeatable else ()), 0
         while True:
             try:
                 answer = self._send(method, path, query, body, headers)
                 if answer.status == 307 and "location" in answer.headers:
                     # PyGithub sends it to the configured host, whatever host the address names.
                     answer = self._send(method, answer.headers["location"], query, body, headers)
-                if answer.status >= 400 or answer.status == 307:
-                    raise _error(method, path, answer)
+                if answer.status >= (400 if method == "GET" else 300) or answer.status == 307:
+                    raise _error(method, path, answer, waits)
                 return answer
             except RateLimited as limit:
-                if limit.seconds > self._patience or not waits:
+                if limit.seconds > self._patience or waits == 3:
                     raise
-                waits -= 1
+                waits += 1
                 time.sleep(limit.seconds)
             except Unavailable:
                 if not pauses:
@@ -175,22 +181,47 @@ def _parsed(answer: Answer) -> Any:
     try:
         return json.loads(answer.text or "{}")
     except ValueError:
-        raise Unavailable(
-            "The answer is not JSON. Check that GITHUB_API_URL is the address of the API."
-        ) from None
+        raise _not_the_api() from None
 
 
-def _error(method: str, path: str, answer: Answer) -> GitHubError:
-    status, headers = answer.status, answer.headers
+def as_list(body: Any) -> list[Any]:
+    """Anything else must not pass for an empty list."""
+    if not isinstance(body, list):
+        raise _not_the_api()
+    return body
+
+
+def _not_the_api() -> Unavailable:
+    return Unavailable("The answer is not GitHub's. Check that GITHUB_API_URL is the address of the API.")
+
+
+def _said(answer: Answer) -> str:
     try:
-        said = str(json.loads(answer.text)["message"])[:200].rstrip(".")
-    except (ValueError, KeyError, TypeError):
-        said = "no reason given"
+        body = json.loads(answer.text)
+        # A 422 says only "Validation Failed", and names the cause in `errors`.
+        causes = [
+            one.get("message") or f"{one['field']} {one['code']}"
+            for one in body.get("errors") or ()
+            if isinstance(one, dict) and ("message" in one or "field" in one)
+        ]
+        return ": ".join([body["message"], *causes])[:200].rstrip(".")
+    except (ValueError, KeyError, TypeError, AttributeError):
+        return "no reason given"
+
+
+def _permission(method: str, path: str) -> str:
+    below = _REPOSITORY.sub("", path)
+    scope = next(scope for part, scope in _PERMISSIONS if part in below)
+    return f"{scope}: {'read' if method == 'GET' else 'write'}"
+
+
+def _error(method: str, path: str, answer: Answer, waits: int) -> GitHubError:
+    status, headers, said = answer.status, answer.headers, _said(answer)
     is_spent = headers.get("x-ratelimit-remaining") == "0"
     if status == 429 or (
         status == 403 and (is_spent or "retry-after" in headers or "rate limit" in said.lower())
     ):
-        seconds = 60.0
+        seconds = 60.0 * 2**waits
         if headers.get("retry-after", "").isdigit():
             seconds = float(headers["retry-after"])
         elif is_spent and headers.get("x-ratelimit-reset", "").isdigit():
@@ -202,9 +233,10 @@ def _error(method: str, path: str, answer: Answer) -> GitHubError:
             f"GitHub rejects the token ({said}). Check that it is valid and has not expired.", status
         )
     if status == 403:
-        scope = next(scope for part, scope in _PERMISSIONS if part in path)
-        level = "read" if method == "GET" else "write"
-        return Denied(f"GitHub refuses {what}. The token needs the permission `{scope}: {level}`.", status)
+        # An archived repository, a locked issue or a run that is too old is a 403 as well.
+        is_scope = "not accessible" in said.lower()
+        hint = f" The token needs the permission `{_permission(method, path)}`." if is_scope else ""
+        return Denied(f"GitHub refuses {what}.{hint}", status)
     if status in (404, 410):
         hint = " It does not exist, or the token may not see it." if status == 404 else ""
         return Missing(f"GitHub does not find {what}.{hint}", status)

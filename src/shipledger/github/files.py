@@ -133,7 +133,7 @@ class Difference(NamedTuple):
 
 
 def compare(repository: Repository, base: str, head: str) -> Difference:
-    answer = repository.get(f"/compare/{quote(base)}...{head}")
+    answer = repository.get(f"/compare/{quote(base)}...{head}", per_page=1)  # Pages only the commits.
     base_commit, fork_commit = answer["base_commit"]["sha"], answer["merge_base_commit"]["sha"]
     files: list[dict[str, Any]] = answer.get("files") or []
     known = {

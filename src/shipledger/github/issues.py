@@ -3,12 +3,9 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from shipledger.errors import GitHubError, Missing
-from shipledger.github.client import PAGE
+from shipledger.errors import Denied, GitHubError, Missing
+from shipledger.github.client import PAGE, as_list
 from shipledger.github.repository import Repository, User, user
-
-# A discussion, or an issue hidden from the token, leaves a gap in the numbers.
-_MISSES = 2
 
 
 class Posted(NamedTuple):
@@ -63,11 +60,11 @@ def listed(repository: Repository, **filters: str) -> Iterator[Posted]:
     return map(_posted, repository.client.items(f"{repository.path}/issues", **query))
 
 
-def recent(repository: Repository) -> tuple[list[Posted], bool]:
-    """The most recently changed issues, and whether these are all that there are."""
-    query = {"state": "all", "sort": "updated", "direction": "desc", "per_page": PAGE}
+def recent(repository: Repository, sort: str = "updated") -> tuple[list[Posted], bool]:
+    """The issues that were last updated, or created, and whether these are all that there are."""
+    query = {"state": "all", "sort": sort, "direction": "desc", "per_page": PAGE}
     page, following = repository.client.page(f"{repository.path}/issues", query)
-    return list(map(_posted, page)), following is None
+    return list(map(_posted, as_list(page))), following is None
 
 
 def get(repository: Repository, number: int) -> Posted | None:
@@ -87,14 +84,14 @@ def _here(repository: Repository, number: int) -> Posted | None:
     return _posted(raw) if is_here and raw["number"] == number else None
 
 
-def above(repository: Repository, number: int) -> Iterator[Posted]:
-    """Issues too new for the lists, which lag."""
+def above(repository: Repository, number: int, gap: int = 2) -> Iterator[Posted]:
+    """Issues too new for the lists, which lag. It ends at `gap` missing numbers, which may be discussions."""
     misses = 0
-    while misses < _MISSES:
+    while misses < gap:
         number += 1
         try:
             posted = _here(repository, number)
-        except Missing as error:
+        except (Missing, Denied) as error:  # Denied: a pull request, which the token may not read.
             if "disabled" in str(error).lower():
                 return
             misses = 0 if error.status == 410 else misses + 1
@@ -123,6 +120,14 @@ def update(repository: Repository, number: int, **fields: Any) -> None:
 
 def comments(repository: Repository, number: int) -> Iterator[Comment]:
     return map(_comment, repository.client.items(f"{repository.path}/issues/{number}/comments"))
+
+
+def comment(repository: Repository, comment_id: int) -> Comment | None:
+    """Current, unlike a list. None if it was deleted."""
+    try:
+        return _comment(repository.get(f"/issues/comments/{comment_id}"))
+    except Missing:
+        return None
 
 
 def add_comment(repository: Repository, number: int, body: str) -> None:

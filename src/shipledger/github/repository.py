@@ -70,8 +70,9 @@ class Repository:
         """Who the token is, or "" if GitHub will not say. An installation's token has no REST user."""
         if self._login:
             return self._login
-        with suppress(Denied, Missing):
-            return str(self.client.get("/user")["login"])
+        if not self.client.is_installation:
+            with suppress(Denied, Missing):
+                return str(self.client.get("/user")["login"])
         with suppress(Denied, Missing, KeyError, TypeError):
             return (
                 str(self.client.query("{ viewer { login } }")["viewer"]["login"]).removesuffix("[bot]")

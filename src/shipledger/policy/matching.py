@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from shipledger.markers import Marker, digest
-from shipledger.model import Entry
+from shipledger.model import NOTHING, Entry, Ledger
 from shipledger.phrases import listed
 from shipledger.policy.pairing import archived_entries
 from shipledger.snapshot import Snapshot
@@ -19,9 +19,12 @@ class Issue(NamedTuple):
     is_open: bool = True
     labels: tuple[str, ...] = ()
     milestone: str = ""
-    marker: Marker | None = None  # Only one that can be trusted.
+    marker: Marker | None = (
+        None  # Only a trusted one. With no ledger, it is a guess from the title.
+    )
     comment: int = 0  # The comment that holds the marker, on an issue that a person opened.
     stranger: str = ""  # Another bot that seems to have mirrored it. Its word is neither taken nor ignored.
+    author: str = ""
 
 
 class Matching(NamedTuple):
@@ -37,7 +40,21 @@ def linked_number(entry: Entry, repository: str) -> int | None:
     return int(link[1]) if link else None
 
 
-def match(snapshot: Snapshot, issues: Iterable[Issue], repository: str = "") -> Matching:
+def successor(gone: Ledger, new: Iterable[Ledger]) -> str:
+    """The path that a ledger has moved to: the one new ledger that has some of its entries."""
+    had = {(entry.id, entry.title) for entry in gone.entries}
+    heirs = [
+        ledger.path
+        for ledger in new
+        if any((entry.id, entry.title) in had for entry in (*ledger.entries, *ledger.archived))
+    ]
+    return heirs[0] if len(heirs) == 1 else ""
+
+
+def match(
+    snapshot: Snapshot, issues: Iterable[Issue], repository: str = "", moves: Mapping[str, str] = NOTHING
+) -> Matching:
+    """`moves` holds the new path of each ledger that is known to have moved."""
     found = Matching({}, [], [], set(), [])
     by_number = {issue.number: issue for issue in sorted(issues)}
     rows: dict[tuple[str, str], list[Entry]] = defaultdict(list)
@@ -49,8 +66,9 @@ def match(snapshot: Snapshot, issues: Iterable[Issue], repository: str = "") -> 
     links = _links(snapshot, by_number, repository)
     kept: dict[tuple[str, str], Issue] = {}
     for issue in by_number.values():
-        if issue.marker and not issue.marker.duplicate:
-            first = kept.setdefault((issue.marker.ledger, issue.marker.id), issue)
+        if issue.marker and issue.marker.ledger and not issue.marker.duplicate:
+            moved = (moves.get(issue.marker.ledger, ""), issue.marker.id)
+            first = kept.setdefault(moved if moved in rows else (issue.marker.ledger, issue.marker.id), issue)
             if first is not issue:
                 found.duplicates.append((issue, first))
     for key, entries in rows.items():
@@ -58,7 +76,9 @@ def match(snapshot: Snapshot, issues: Iterable[Issue], repository: str = "") -> 
             _hold_misnumbered(found, snapshot, entries)
         elif key in kept:
             found.issues[entries[0]] = kept[key]
-    _follow_moves(found, snapshot, rows, [issue for key, issue in kept.items() if key not in rows])
+    orphans = [issue for key, issue in kept.items() if key not in rows]
+    orphans += [issue for issue in by_number.values() if issue.marker and not issue.marker.ledger]
+    _follow_moves(found, snapshot, rows, orphans)
     _follow_links(found, links, by_number)
     for entry, issue in list(found.issues.items()):
         if issue.stranger:
@@ -103,12 +123,14 @@ def _follow_moves(
         marker = issue.marker
         assert marker
         namesakes = by_id[marker.id]
+        if not marker.ledger:
+            namesakes = [entry for entry in namesakes if snapshot.mirrors(entry) or issue.is_open]
         if same := [entry for entry in namesakes if digest(entry.title) == marker.title]:
             exact[issue] = same
         elif marker.blocking:
             # An ID alone is too weak to close an issue on, so only a blocker may match by it.
-            retitled = [entry for entry in by_title[marker.title] if entry.ledger != marker.ledger]
-            loose[issue] = retitled or [entry for entry in namesakes if snapshot.mirrors(entry)]
+            renumbered = [entry for entry in by_title[marker.title] if entry.ledger != marker.ledger]
+            loose[issue] = [*renumbered, *filter(snapshot.mirrors, namesakes)]
     for options in (exact, loose):
         _settle(
             found,
@@ -131,7 +153,7 @@ def _settle(found: Matching, options: Mapping[Issue, list[Entry]]) -> None:
                 f"#{issue.number} may now be {places}. As that is not certain, nothing is opened or closed. "
                 "Set the ledger and id in its hidden marker."
             )
-        elif issue.is_open and not issue.stranger:
+        elif issue.is_open and not issue.stranger and issue.marker and issue.marker.ledger:
             found.vanished.append(issue)
 
 

@@ -1,14 +1,14 @@
 """The plan that brings the issues in line with the ledgers. On any doubt, an issue stays open."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
 from shipledger.markers import Marker, digest
-from shipledger.model import Entry, State
+from shipledger.model import NOTHING, Entry, State
 from shipledger.policy.comparison import Comparison
-from shipledger.policy.matching import Issue, Matching, match
+from shipledger.policy.matching import Issue, Matching, match, successor
 from shipledger.snapshot import Snapshot
 
 LABEL = "shipledger"
@@ -46,8 +46,9 @@ class Plan(NamedTuple):
 
 
 class Mirror:
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Snapshot, moves: Mapping[str, str] = NOTHING) -> None:
         self.snapshot = snapshot
+        self._moves = moves
 
     @cached_property
     def _faulty(self) -> set[tuple[str, str]]:
@@ -56,7 +57,7 @@ class Mirror:
     def plan(self, issues: Iterable[Issue], repository: str = "") -> Plan:
         if not self.snapshot.config.mirror_enabled or self.snapshot.unreadable:
             return Plan()
-        found = match(self.snapshot, issues, repository)
+        found = match(self.snapshot, issues, repository, self._moves)
         unmirrored = [
             entry
             for entry in self.snapshot.entries
@@ -65,7 +66,7 @@ class Mirror:
         steps = [
             *(Step(Action.CREATE, self.marker(entry), entry) for entry in unmirrored),
             *(self.step(entry, issue) for entry, issue in found.issues.items()),
-            *(duplicate(issue, kept.number) for issue, kept in found.duplicates if not kept.stranger),
+            *(duplicate(issue, kept.number) for issue, kept in found.duplicates if _is_repeat(issue, kept)),
         ]
         order = list(Action)
         planned = sorted(filter(None, steps), key=lambda step: order.index(step.action))
@@ -94,7 +95,9 @@ class Mirror:
         if new.blocking and not issue.is_open:
             if not old.blocking:
                 return Step(Action.REOPEN, new, entry, issue)
-            return None if old.told else Step(Action.REMIND, new._replace(told=True), entry, issue)
+            if old.told and old[:2] == new[:2]:
+                return None
+            return Step(Action.UPDATE if old.told else Action.REMIND, new._replace(told=True), entry, issue)
         if not new.blocking:
             new = new._replace(milestone=old.milestone)
             if self._why_stays_open(entry, old):
@@ -136,6 +139,13 @@ class Mirror:
                 yield f"{entry.id} {why}, so #{issue.number} stays open."
 
 
+def _is_repeat(issue: Issue, kept: Issue) -> bool:
+    """Whether the mirror itself opened it. A person who copies an issue copies its marker too."""
+    is_untouched = bool(issue.marker and issue.marker.heading == digest(issue.title))
+    is_ours = issue.author.endswith("[bot]") or (issue.author == kept.author and is_untouched)
+    return is_ours and not kept.stranger
+
+
 def duplicate(issue: Issue, original: int) -> Step | None:
     # A person's own issue is never closed as a duplicate of the bot's.
     if not issue.marker or not issue.is_open or issue.comment or issue.stranger:
@@ -143,20 +153,26 @@ def duplicate(issue: Issue, original: int) -> Step | None:
     return Step(Action.DUPLICATE, issue.marker._replace(duplicate=True), None, issue, original)
 
 
+def _once_merged(change: Comparison) -> Mirror:
+    before, after = change.base.ledgers, change.merged.ledgers
+    new = [ledger for path, ledger in after.items() if path not in before]
+    return Mirror(change.merged, {path: successor(before[path], new) for path in before if path not in after})
+
+
 def assumed_preview(change: Comparison) -> Plan:
     """As `preview`, with no token: the base is taken to be synced, and its issues have no real numbers."""
-    before, after = Mirror(change.base), change.merged
+    before = Mirror(change.base)
     issues = [
         Issue(-place, labels=(LABEL,), marker=before.marker(entry))
         for place, entry in enumerate(change.base.entries, 1)
         if change.base.mirrors(entry)
     ]
-    return Mirror(after).plan(issues if change.base.config.mirror_enabled else ())
+    return _once_merged(change).plan(issues if change.base.config.mirror_enabled else ())
 
 
 def preview(change: Comparison, issues: Sequence[Issue], repository: str) -> Plan:
     """What merging adds to the mirror's work."""
-    plan = Mirror(change.merged).plan(issues, repository)
+    plan = _once_merged(change).plan(issues, repository)
     if not plan.steps:
         return plan
     pending = {(step.action, step.marker) for step in Mirror(change.base).plan(issues, repository).steps}
