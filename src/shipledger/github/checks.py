@@ -16,6 +16,7 @@ class CheckRun(NamedTuple):
     summary: str
     annotations: Sequence[dict[str, Any]] = ()
     actions: Sequence[dict[str, str]] = ()
+    name: str = NAME
 
 
 class Job(NamedTuple):
@@ -28,10 +29,10 @@ class Job(NamedTuple):
         return self.conclusion in ("success", "skipped")  # GitHub lets a skipped job merge.
 
 
-def latest_fingerprint(repository: Repository, commit: str, app_slug: str) -> str | None:
+def latest_fingerprint(repository: Repository, commit: str, app_slug: str, name: str = NAME) -> str | None:
     """That of our newest check on a commit, or None if there is no check."""
     path = f"{repository.path}/commits/{commit}/check-runs"
-    found = repository.client.items(path, "check_runs", check_name=NAME)
+    found = repository.client.items(path, "check_runs", check_name=name)
     ours = [one for one in found if (one.get("app") or {}).get("slug", app_slug) == app_slug]
     return max(ours, key=lambda one: int(one["id"])).get("external_id") or "" if ours else None
 
@@ -42,7 +43,7 @@ def publish(repository: Repository, commit: str, run: CheckRun, fingerprint: str
     An update appends annotations, so a changed result is a new run and no write is ever repeated.
     The fingerprint goes on last, so a run that lacks some annotations is posted anew.
     """
-    if latest_fingerprint(repository, commit, app_slug) == fingerprint:
+    if latest_fingerprint(repository, commit, app_slug, run.name) == fingerprint:
         return False
     starts = range(0, len(run.annotations) or 1, _ANNOTATIONS_A_REQUEST)
     run_id = None
@@ -54,7 +55,12 @@ def publish(repository: Repository, commit: str, run: CheckRun, fingerprint: str
         if start == starts[-1]:
             fields["external_id"] = fingerprint
         if run_id is None:
-            fields |= {"name": NAME, "head_sha": commit, "status": "completed", "conclusion": run.conclusion}
+            fields |= {
+                "name": run.name,
+                "head_sha": commit,
+                "status": "completed",
+                "conclusion": run.conclusion,
+            }
             run_id = repository.write("POST", "/check-runs", fields | {"actions": list(run.actions)})["id"]
         else:
             repository.write("PATCH", f"/check-runs/{run_id}", fields)
