@@ -12,6 +12,7 @@ DEEPEST = 100
 MOST_VALUES = 300_000
 MOST_ALIASED = 100_000
 
+_TOO_DEEP = f"is nested past the limit of {DEEPEST} levels"
 _NULLS = frozenset({"", "~", "null", "Null", "NULL"})
 _Loader: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -29,7 +30,7 @@ class _Composer(_Loader):  # type: ignore[misc]
         self.depth += 1
         self.values += 1
         if self.depth > DEEPEST:
-            raise _PastLimit(f"is nested past the limit of {DEEPEST} levels")
+            raise _PastLimit(_TOO_DEEP)
         if self.values > MOST_VALUES:
             raise _PastLimit(f"is past the limit of {MOST_VALUES:,} values")
 
@@ -53,6 +54,8 @@ def compose(path: str, text: str) -> yaml.Node | None:
         raise Unreadable(path, f"is not valid YAML on line {line}: {error.reason}", line) from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
+        if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may meet its own limit first.
+            raise Unreadable(path, _TOO_DEEP, line) from None
         problem = ", ".join(filter(None, (error.context, error.problem)))
         raise Unreadable(path, f"is not valid YAML on line {line}: {problem}", line) from None
     return node

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from shipledger.errors import Refused
 from shipledger.model import Description, Edit, Edited, Entry, Evidence, Finding, Ledger, Remark, Rule
+from shipledger.numbering import next_id
 from shipledger.source import Source
 
 
@@ -96,12 +97,7 @@ class Format(ABC):
 
     def free_id(self, entry: Entry, taken: Collection[str]) -> str:
         """The ID to offer an entry whose own is taken."""
-        prefix = re.sub(r"\d.*", "", entry.id, flags=re.S)
-        numbers = [
-            found[1] for other in taken if (found := re.match(rf"{re.escape(prefix)}(\d{{1,9}})", other))
-        ]
-        highest = max(numbers, key=int, default="0")
-        return f"{prefix}{int(highest) + 1:0{len(highest)}}"
+        return next_id(re.sub(r"\d.*", "", entry.id, flags=re.S), taken)
 
     def edit(self, ledger: Ledger, edit: Edit, workspace: Workspace, today: date) -> Edited:
         """Raises `Refused` if the edit would be wrong, `CouldNotTell` if it is badly put."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from shipledger.draft import Draft
 from shipledger.markdown import clean
 from shipledger.model import Finding
 from shipledger.rules import CONFLICT_MARKER
@@ -86,11 +87,9 @@ class Splice(NamedTuple):
 
 def spliced(text: str, *splices: Splice) -> str:
     """The text as it was saved, but for the splices: the same byte-order mark, line ends and last byte."""
-    body = text.removeprefix("\ufeff")
-    newline = found[0] if (found := re.search(r"\r\n?|\n", body)) else "\n"
-    added = newline if body and body[-1] not in "\r\n" else ""
-    lines = re.findall(r"[^\r\n]*+(?:\r\n?|\n)", body + added)
-    for start, stop, new in sorted(splices, reverse=True):
-        saved = {line.rstrip("\r\n"): line for line in lines[start:stop]}
-        lines[start:stop] = [saved.get(line, line + newline) for line in new]
-    return text[: len(text) - len(body)] + "".join(lines).removesuffix(added)
+    draft = Draft(text)
+    for start, stop, new in splices:
+        draft.insert_after(start, new)
+        if stop > start:
+            draft.delete(start + 1, stop)
+    return draft.text

@@ -10,21 +10,24 @@ from shipledger.formats.base import Workspace
 from shipledger.formats.lines import Splice, lines_of, one_line, shown, spliced
 from shipledger.formats.memory import index
 from shipledger.formats.memory.document import Block, Document
-from shipledger.formats.memory.files import KINDS, RESERVED_AREAS, RETIRED, Kind, path_of
+from shipledger.formats.memory.files import KINDS, RESERVED_AREAS, RETIRED, Kind, package_of, path_of
 from shipledger.formats.memory.lint import LONGEST_TITLE
-from shipledger.formats.memory.reader import is_past
+from shipledger.formats.memory.reader import is_past, read
 from shipledger.formats.memory.sites import Site
 from shipledger.formats.memory.targets import Targets
 from shipledger.formats.memory.together import folders
 from shipledger.formats.memory.wrapping import width, wrap
 from shipledger.model import Edit, Edited, Ledger
-from shipledger.phrases import listed, quote, suggestion
+from shipledger.numbering import next_id
+from shipledger.phrases import count, listed, quote, suggestion
+from shipledger.source import with_texts
 
 
 class Editor:
     def __init__(self, ledger: Ledger, workspace: Workspace, today: date) -> None:
         self._document: Document = ledger.document
         self._workspace, self._today = workspace, today
+        self._ledger_paths = {one.path for one in workspace.ledgers}
 
     @cached_property
     def _targets(self) -> Targets:
@@ -38,26 +41,33 @@ class Editor:
         return actions[edit.action](edit) if edit.action in actions else self._fix()
 
     def _add(self, edit: Edit) -> Edited:
-        title, name = one_line(edit.text), edit.values.get("kind", "").lower() or self._document.kind.name
+        title, name = one_line(edit.text), edit.values.get("kind", "").lower() or self._usual_kind()
         if name not in KINDS:
             raise CouldNotTell(f"{quote(name)} is not a kind of entry. {suggestion(name, KINDS)}")
         if not 0 < width(title) <= LONGEST_TITLE:
             raise Refused(f"A title has 1 to {LONGEST_TITLE} characters. Put the rest in the body.")
         kind = KINDS[name]
         area, document = self._destination(kind, edit.values.get("area", "").strip().strip("/"))
-        taken = (*self._targets.live, *self._targets.retired)
-        number = max((int(one[2:]) for one in taken if one.startswith(f"{kind.prefix}-")), default=0) + 1
-        new_id = f"{kind.prefix}-{number:03}"
+        first = f"{kind.prefix}-000"
+        new_id = next_id(f"{kind.prefix}-", (first, *self._targets.live, *self._targets.retired))
         body = edit.values.get("body", "")
         if kind.name == "faq" and not re.search(r"(?m)^Asked:", body):
             body = f'Asked: {self._today} — "{title}"\n\n{body}'
         lines = [f"### {new_id} — {title}", "", f"> _{self._today} · {area} · {kind.opened}_", *_prose(body)]
         return _done(_filed(document, kind.opened.title(), lines), new_id, f"Add {new_id}: {title}")
 
+    def _usual_kind(self) -> str:
+        """That of the file that the user named. If they named none, work comes before a record."""
+        documents = [
+            one.document for one in self._workspace.ledgers if one.document and self._workspace.whole
+        ]
+        kinds = {document.kind.name for document in (self._document, *documents)}
+        return next(name for name in KINDS if name in kinds)
+
     def _destination(self, kind: Kind, area: str) -> tuple[str, Document]:
         source, here = self._workspace.source, self._document
-        if not area or area == here.package:
-            area = here.package or RESERVED_AREAS[0]
+        if not area or area == here.package or (area in RESERVED_AREAS and not self._workspace.whole):
+            area = area or here.package or RESERVED_AREAS[0]
             path = f"{here.path[: here.path.rfind('/') + 1]}{kind.name}.md"
         elif area in RESERVED_AREAS or area in folders(source):
             path = path_of("" if area in RESERVED_AREAS else area, kind)
@@ -69,7 +79,8 @@ class Editor:
                 return area, ledger.document
         if source.exists(path):
             raise Refused(f"{path} exists, and is not a memory file. Move it out of the way first.")
-        title = kind.title if area in RESERVED_AREAS else f"{kind.title} — {area}"
+        package = here.package if package_of(path) == package_of(here.path) else package_of(path)
+        title = f"{kind.title} — {package}" if package else kind.title
         return area, Document(path, f"# {title}\r\n" if "\r\n" in here.text else f"# {title}\n")
 
     def _block(self, name: str) -> Block:
@@ -94,7 +105,19 @@ class Editor:
                     f"{quote(by)} is not another current entry, so it cannot take over from {block.id}."
                 )
             note = f"{status.title()} by {by}{': ' if note else '.'}{note}"
-        return _done(self._moved(block, status, note), block.id, f"Close {block.id} as {status}")
+        closed = _done(self._moved(block, status, note), block.id, f"Close {block.id} as {status}")
+        return self._with_citations(closed) if status == "superseded" else closed
+
+    def _with_citations(self, closed: Edited) -> Edited:
+        """Citing a decision that has a successor is an error, so its citations move on with the same edit."""
+        ledger = read(self._document.path, closed.files)
+        after = Workspace([ledger], with_texts(self._workspace.source, closed.files))
+        editor = Editor(ledger, after, self._today)
+        heir = editor._targets.heir(closed.id)
+        sites = [site for site in editor._outdated() if editor._targets.heir(site.target) == heir]
+        more = f", and cite {heir} in its place in {count(len({site.path for site in sites}), 'file')}"
+        files = {**closed.files, **dict(editor._followed(sites))}
+        return Edited(files, closed.summary + more * bool(sites), closed.id)
 
     def _reopen(self, edit: Edit) -> Edited:
         block = self._block(edit.id)
@@ -120,25 +143,30 @@ class Editor:
         return _done(_filed(_without(self._document, block), RETIRED, lines), block.id, f"Retire {block.id}")
 
     def _fix(self) -> Edited:
-        path, followed = self._document.path, list(self._outdated())
-        files = dict(self._followed(followed))
-        for one in {path, *(files.keys() & self._targets.ledgers.keys() if files else ())}:
-            before = self._document.text if one == path else self._targets.ledgers[one].files[one]
-            if (text := index.refreshed(Document(one, files.get(one, before)))) != before:
-                files[one] = text
-        names = sorted({site.target for site in followed if site.path in files})
-        summary = f"Follow the successor of {listed(names)}" if names else f"Regenerate the index of {path}"
-        return Edited(files, summary if files else "Nothing to fix")
+        path, done = self._document.path, []
+        sites = [site for site in self._outdated() if self._is_here(site.target)]
+        if files := dict(self._followed(sites)):
+            names = sorted({site.target for site in sites if site.path in files})
+            done.append(f"cite the successor of {listed(names)}")
+        document = Document(path, files[path]) if path in files else self._document
+        if (text := index.refreshed(document)) != document.text:
+            files[path] = text
+            done.append("regenerate the index")
+        summary = ", and ".join(done) or "nothing to fix"
+        return Edited(files, summary[0].upper() + summary[1:])
+
+    def _is_here(self, name: str) -> bool:
+        """Each ledger has a turn. One that the configuration leaves out has none, so any may act for it."""
+        entry = self._targets.entry(name)
+        is_left_out = self._workspace.whole and entry and entry.path not in self._ledger_paths
+        return bool(entry and (entry.path == self._document.path or is_left_out))
 
     def _outdated(self) -> Iterator[Site]:
-        """The citations of this file's entries that have a successor."""
-        document = self._document
-        names = {block.id for block in document.blocks if block.meta and block.meta.status == "superseded"}
-        names |= {fate.id for fate in document.fates}
+        """The citations of entries that have a successor."""
         targets = self._targets
-        names = {name for name in names if targets.heir(name) and len(targets.live.get(name, ())) < 2}
-        for site in targets.sites if names else ():
-            if site.target in names and not targets.is_history(site):
+        for site in targets.sites if targets.has_heirs else ():
+            is_clear = targets.heir(site.target) and len(targets.live.get(site.target, ())) < 2
+            if is_clear and not targets.is_history(site):
                 ledger = targets.ledgers.get(site.path)
                 if not ledger or not any(site.line - 1 in part for part in ledger.document.manual):
                     yield site
@@ -154,8 +182,12 @@ class Editor:
                 text = self._workspace.source.text(path)
             except Unreadable:
                 continue  # Writing it as UTF-8 would damage it. Lint goes on reporting the citation.
-            fitted = wrap if path in self._targets.ledgers else lambda line: [line]
-            yield path, spliced(text, *(Splice(at - 1, at, fitted(line)) for at, line in changed.items()))
+            is_memory = path in self._targets.ledgers
+            splices = (
+                Splice(at - 1, at, wrap(line) if is_memory else [line]) for at, line in changed.items()
+            )
+            text = spliced(text, *splices)
+            yield path, index.refreshed(Document(path, text)) if is_memory else text
 
 
 def _done(document: Document, name: str, summary: str) -> Edited:

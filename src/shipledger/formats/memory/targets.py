@@ -68,6 +68,10 @@ class Targets:
             heirs |= dict.fromkeys(chain, last)
         return heirs
 
+    @property
+    def has_heirs(self) -> bool:
+        return any(self._heirs.values())
+
     def heir(self, name: str) -> str:
         """The current entry that a line of successors ends in, if it ends in one."""
         return self._heirs.get(name, "")

@@ -17,11 +17,15 @@ from shipledger.source import Source
 
 def lint(workspace: Workspace) -> Iterator[Finding]:
     readable = [ledger for ledger in workspace.ledgers if not ledger.unreadable]
-    yield from _ids(readable)
     yield from _areas(readable, workspace.source)
     if not workspace.whole:
+        yield from _ids(readable)
         return
-    targets = Targets(workspace)
+    targets, listed_paths = Targets(workspace), {ledger.path for ledger in workspace.ledgers}
+    left_out = [
+        one for path, one in targets.ledgers.items() if path not in listed_paths and not one.unreadable
+    ]
+    yield from (finding for finding in _ids([*left_out, *readable]) if finding.path in listed_paths)
     if targets.unreadable:
         return  # Its entries would all seem to be gone.
     for site in targets.sites:

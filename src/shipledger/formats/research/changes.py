@@ -98,8 +98,10 @@ def _ids(old: Folder, new: Folder) -> Iterator[Finding]:
     explained = set(ID.findall("\n".join(set(new.manifest.text(new.manifest.sessions)) - set(logged))))
     given_up = {name for line in logged if _GIVEN_UP.search(line) for name in ID.findall(line)}
     summarised = {item.id for item in new.summarised}
+    # An item may leave the summary for the findings, if a new session says so.
+    left = {item.id for item in old.summarised if item.prefix != "ADR"} - summarised - explained
     for name, was in old.items.items():
-        if name not in new.items:
+        if name not in new.items or (name in left and new.manifest.summary is not None):
             fix = "Put it back, marked superseded or withdrawn, and name what replaces it."
             yield rules.DROPPED.at(was.path, was.line, name, f"{name} is removed.", fix)._replace(
                 on_base=True

@@ -28,8 +28,8 @@ _NEXT = re.compile(rf"(?<=[;·.,?])\s{_NAMED}(?P<pause>{_PAUSE})?")
 _OVER = r"superseded|withdrawn|resolved|answered|closed"
 # A mark stands apart from the sentence, unlike the verb in "How are conflicts resolved?".
 _MARK = re.compile(
-    rf"(?:^|[(\[*`_—–;:.?|→]\s?|\s-\s)({_OVER})"
-    r"(?=\s?[)\]*`_:.;—–|(]|$|\s\d{4}-|\s(?:by|in|via|as)\s[`*\[]{0,3}[A-Z]{1,5}-\d)(?![^?]{0,200}\?)",
+    rf"(?:^|[.?!;:|—–→(\[]|\s-)\s?[`*_]{{0,3}}({_OVER})"
+    r"(?:\*\*|[`*_]{0,3}(?:\s?[)\]:.;—–|(]|$|\s\d{4}-|\s(?:by|in|via|as)\s[`*\[]{0,3}[A-Z]{1,5}-\d))",
     re.I,
 )
 
