@@ -75,7 +75,7 @@ def board_page(folder: Path) -> Path:
 
 
 def shoot(browser: Browser, file: Path, width: int, picture: Path) -> None:
-    page = browser.new_page(viewport={"width": width, "height": 100}, device_scale_factor=1.5, offline=True)
+    page = browser.new_page(viewport={"width": width, "height": 100}, device_scale_factor=1.25, offline=True)
     page.goto(file.as_uri())
     page.screenshot(path=picture, full_page=True)
 

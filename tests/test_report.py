@@ -166,3 +166,23 @@ def test_uncommitted_changes_are_owned_up_to(tmp_path):
     commit(tmp_path, blockers(1))
     assert "uncommitted changes" not in page(tmp_path)
     assert "uncommitted changes" in page(write(tmp_path, blockers(0)))
+
+
+def test_the_burn_down_of_one_file_counts_no_other(tmp_path):
+    commit(tmp_path, {"UNFORGET.md": blockers(1), "ios/UNFORGET.md": blockers(5)})
+    points = burn_down(tmp_path, "HEAD", read(Place(tmp_path, ("UNFORGET.md",))), None)
+    assert [number for _, number in points] == [1]
+
+
+def test_a_plan_has_its_own_lane_and_its_dependencies():
+    tasks = "".join(
+        f"    - {{task_number: {number}, name: Step {number}, depends_on: {after}}}\n"
+        for number, after in ((1, []), (2, [1]), (3, [1, 2, 9]))
+    )
+    read = snapshot({"docs/plans/till.yaml": f"plan:\n  tasks:\n{tasks}", "UNFORGET.md": blockers(1)})
+    cards = board.cards(read)
+    assert [(lane.name, lane.is_gated) for lane in board.lanes(read, cards)] == [
+        ("THIS", True),
+        ("docs/plans/till.yaml", False),
+    ]
+    assert [[link.after for link in chain] for chain in chains(read, cards)] == [[[], [0], [0, 1]]]

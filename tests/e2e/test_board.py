@@ -131,3 +131,13 @@ def test_ledger_text_stays_text(board):
     assert [page.locator(name).count() for name in ("script", "style", "img", "[onload]")] == [1, 1, 0, 0]
     assert page.locator("a:not([href^='#'], [href^='https://'])").count() == 0
     assert page.title().startswith("Not ready to ship")
+
+
+def test_a_long_lane_counts_and_searches_what_it_does_not_show_yet(board):
+    page = board(ledger(*(row(f"A{number}") for number in range(1, 131))))
+    assert (len(shown(page)), page.locator(".count").inner_text()) == (100, "130")
+    page.get_by_label("Search").fill("A130")
+    assert shown(page) == ["A130"]
+    page.get_by_label("Search").fill("")
+    page.get_by_role("button", name="Show all 130").click()
+    assert len(shown(page)) == 130

@@ -50,13 +50,14 @@ def burn_down(root: Path, commit: str, snapshot: Snapshot, most: int | None) -> 
     if not gated or not most:
         return []
 
-    @lru_cache(maxsize=4096)
+    @lru_cache(maxsize=2 * sum(len(ledger.files) for ledger in gated))
     def read_blob(blob: str) -> bytes:
         return git(root, "cat-file", "blob", blob)
 
+    only = () if snapshot.whole else list(snapshot.ledgers)
     points, earlier = [], list[Ledger]()
     for time, hashes in _sampled(_commits(root, commit, gated), most):
-        then = load(_Blobs(hashes, read_blob), snapshot.config, known=[*gated, *earlier])
+        then = load(_Blobs(hashes, read_blob), snapshot.config, only, known=[*gated, *earlier])
         earlier = [ledger for path, ledger in then.ledgers.items() if ledger.files or path in hashes]
         counted = [ledger for ledger in earlier if then.gates(ledger.path)]
         # A version that cannot be read has no count. Zero would be a lie.

@@ -6,6 +6,8 @@ const SHOWN = { unresolved: ".open, .owed", blockers: ".blocker", resolved: ".do
 const fold = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 const textOf = (card, selector) => card.querySelector(selector)?.textContent ?? "";
 const searchable = new WeakMap();
+// Laying out thousands of cards takes a browser many seconds, so a long lane waits to be asked.
+const FIRST_CARDS = 100;
 
 function holds(card, words) {
   if (!words.length) return true;
@@ -27,18 +29,21 @@ function filter() {
     holds(card, words);
   let shown = 0, matching = 0, total = 0;
   for (const lane of document.querySelectorAll("section.lane")) {
-    const before = shown;
+    const before = shown, room = lane.matches(".whole") ? Infinity : FIRST_CARDS;
     for (const card of lane.querySelectorAll(".card")) {
       const isMatch = matches(card);
-      card.hidden = !(isMatch && card.matches(SHOWN[show]));
+      const isShown = isMatch && card.matches(SHOWN[show]);
       total += 1;
       matching += isMatch;
-      shown += !card.hidden;
+      shown += isShown;
+      card.hidden = !isShown || shown - before > room;
     }
-    const empty = lane.querySelector(".empty");
+    const empty = lane.querySelector(".empty"), rest = lane.querySelector(".rest");
+    rest.hidden = shown - before <= room;
+    rest.textContent = `Show all ${shown - before}`;
     lane.querySelector(".count").textContent = shown - before;
     empty.hidden = shown > before;
-    empty.textContent = isNarrowed || show !== "unresolved" ? "Nothing matches." : "Nothing left.";
+    empty.textContent = isNarrowed || show !== "unresolved" ? "Nothing matches." : "Nothing unresolved.";
   }
   document.getElementById("shown").textContent = `${shown} of ${total}`;
   const everything = document.getElementById("everything");
@@ -51,12 +56,20 @@ function reveal(id) {
   if (!card?.matches(".card")) return;
   if (card.hidden) {
     form.reset();
+    card.closest(".lane").classList.add("whole");
     if (!card.matches(SHOWN.unresolved)) form.elements.show.value = "all";
     filter();
   }
   card.open = true;
   card.scrollIntoView();
   card.querySelector("summary").focus();
+}
+
+function showWhole(lane) {
+  const last = lane.querySelectorAll(".card:not([hidden]) > summary")[FIRST_CARDS - 1];
+  lane.classList.add("whole");
+  filter();
+  last.focus();
 }
 
 if (form) {
@@ -77,6 +90,7 @@ if (form) {
   document.addEventListener("click", (event) => {
     const link = event.target.closest('a[href^="#"]');
     if (link) reveal(link.hash.slice(1));
+    if (event.target.matches(".rest")) showWhole(event.target.closest(".lane"));
   });
   addEventListener("hashchange", () => reveal(location.hash.slice(1)));
   if (!document.querySelector(".card.open, .card.owed")) form.elements.show.value = "all";

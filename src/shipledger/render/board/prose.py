@@ -46,7 +46,7 @@ _RENDERER, _STATE = _Renderer(escape=True), BlockState()
 
 @cache
 def _markdown() -> Markdown:
-    return create_markdown(renderer=_RENDERER, hard_wrap=True, plugins=["strikethrough", "table"])
+    return create_markdown(renderer=_RENDERER, plugins=["strikethrough", "table"])
 
 
 @lru_cache(maxsize=1024)
