@@ -81,6 +81,7 @@ def test_each_fault_is_the_only_miss(tmp_path, check, files):
         {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in SOUND.items()},
         {path: text.replace("acme/shipledger", "acme/ledger-gate") for path, text in SOUND.items()},
         {CONFIG: "mirror: {enabled: false}", MIRROR: ""},
+        {CONFIG: "ledgers: [UNFORGET.md]", "examples/UNFORGET.md": ledger()},
         {OTHER: "on: release\njobs: {a: {steps: [{run: shipledger gate}, {run: uv publish}]}}"},
         {OTHER: "on: [push]\njobs: {a: 1, b: {steps: 2, needs: {}}, c: {steps: [x], permissions: []}}"},
         edited(

@@ -186,3 +186,8 @@ def test_a_plan_has_its_own_lane_and_its_dependencies():
         ("docs/plans/till.yaml", False),
     ]
     assert [[link.after for link in chain] for chain in chains(read, cards)] == [[[], [0], [0, 1]]]
+
+
+def test_a_mistyped_path_writes_nothing(tmp_path):
+    assert shipledger("report", tmp_path / "nowhere", "-o", tmp_path / "board.html").code == 2
+    assert list(tmp_path.iterdir()) == []

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from shipledger.cli.output import PATH, echo, echo_json
+from shipledger.cli.output import echo, echo_json
 from shipledger.errors import CouldNotTell
 from shipledger.flows.local import Place, places, read
 from shipledger.model import Verdict
@@ -19,7 +19,7 @@ _STDOUT = Path("-")
 
 
 @click.command("report")
-@click.argument("path", required=False, type=PATH)
+@click.argument("path", required=False, type=click.Path(exists=True, path_type=Path))
 @click.option("--output", "-o", type=_FILE, help="Where the board goes; - is stdout. Default: board.html.")
 @click.option("--badge", "badge_file", type=_FILE, help="Where the SVG badge goes. Alone, it makes no board.")
 @click.option("--ref", help="Show this commit or tag, not the working tree.")

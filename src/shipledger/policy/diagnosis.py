@@ -9,6 +9,9 @@ from shipledger.model import Entry, State, Verdict
 from shipledger.phrases import count, listed
 from shipledger.snapshot import Snapshot
 
+# Leaving these out is the usual reason to have a `ledgers:` list.
+_SAMPLE_FOLDERS = {"example", "examples", "fixtures", "test", "testdata", "tests"}
+
 
 class Outcome(StrEnum):
     OK = "ok"
@@ -63,8 +66,12 @@ def _left_out(snapshot: Snapshot, discovered: Iterable[str]) -> Iterator[Diagnos
     for path in discovered:
         if path not in snapshot.ledgers:
             text = f"{path} is a ledger, but the `ledgers:` list leaves it out, so nothing reads it."
-            fix = f"Add {path} to `ledgers:` in {snapshot.config.path}, with `gate: false` to only lint it."
-            yield Diagnosis(Outcome.MISS, "left-out", text, fix)
+            if _SAMPLE_FOLDERS.isdisjoint(path.lower().split("/")):
+                quiet = "`gate: false` and `mirror: false` have it only linted"
+                fix = f"Add it to `ledgers:` in {snapshot.config.path}. There, {quiet}."
+                yield Diagnosis(Outcome.MISS, "left-out", text, fix)
+            else:
+                yield Diagnosis(Outcome.NOTE, "left-out", text)
 
 
 def _ungated(snapshot: Snapshot) -> Iterator[Diagnosis]:
@@ -80,6 +87,8 @@ def _ungated(snapshot: Snapshot) -> Iterator[Diagnosis]:
             text = f"The {target} rows of {path} block nothing."
             yield Diagnosis(Outcome.MISS, "targets", text, f"Add {target} to {key} in the configuration.")
     if snapshot.ledgers and not any(map(snapshot.gates, snapshot.ledgers)):
-        example = f"{{path: {next(iter(snapshot.ledgers))}, gate: true}}"
-        fix = f"List a ledger under `ledgers:` in the configuration as `{example}`."
+        fix = (
+            "Give one `gate: true` under `ledgers:` in the configuration, "
+            "or start a ledger that gates with `shipledger init --preset standard`."
+        )
         yield Diagnosis(Outcome.MISS, "targets", "None of the ledgers can block a release.", fix)
