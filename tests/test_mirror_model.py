@@ -93,7 +93,7 @@ class Team:
         assert all(issue.title == text for issue, text in self.titles.items())
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", [*range(25), 50, 105, 166, 194, 207, 261, 420])
 def test_any_sequence_converges(repo, seed):
     team = Team(repo, seed)
     for _ in range(40):

@@ -1,30 +1,37 @@
 """What became of ledgers that issues still name but the branch no longer has. Only history can say."""
 
 from collections.abc import Iterable
-from itertools import islice
+from contextlib import suppress
+from typing import NamedTuple
 
-from shipledger.load import claimant, read_ledger
+from shipledger.errors import BadConfig
+from shipledger.github.files import GitHubCommit
+from shipledger.load import claimant, load, read_ledger
 from shipledger.model import Ledger
 from shipledger.policy.matching import Issue, successor
 from shipledger.policy.mirror import Mirror, Plan
 from shipledger.snapshot import Snapshot
-from shipledger.source import Source
+
+
+class _Removal(NamedTuple):
+    ledger: Ledger  # Its last version.
+    moved_to: str
 
 
 class GoneLedgers:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        self._last: dict[str, tuple[Source, Ledger] | None] = {}
+    def __init__(self, snapshot: Snapshot, source: GitHubCommit) -> None:
+        self._snapshot, self._source = snapshot, source
+        self._removals: dict[str, _Removal | None] = {}
 
     def plan(self, found: Iterable[Issue], repository: str) -> tuple[Mirror, Plan]:
         """The mirror's plan, with moved ledgers followed and deleted ones remembered."""
         issues, snapshot = list(found), self._snapshot
-        moves = {path: new for path in self._in_question(issues) if (new := self._moved_to(path))}
+        moves = {path: self._now_at(path) for path in self._in_question(issues)}
         mirror = Mirror(snapshot, moves)
         plan = mirror.plan(issues, repository)
         vanished = plan.matching.vanished if plan.matching else ()
         paths = dict.fromkeys(issue.marker.ledger for issue in vanished if issue.marker)
-        if ended := [_resolved_part(last[1]) for path in paths if (last := self._last_version(path))]:
+        if ended := [_resolved_part(gone.ledger) for path in paths if (gone := self._removal(path))]:
             mirror = Mirror(snapshot.remembering(ended), moves)
             plan = mirror.plan(issues, repository)
         return mirror, plan
@@ -38,24 +45,37 @@ class GoneLedgers:
         waiting = {entry.id for entry in mirrored if (entry.ledger, entry.id) not in keys}
         return {marker.ledger for issue, marker in marked if issue.is_open or marker.id in waiting}
 
-    def _moved_to(self, path: str) -> str:
-        if not (last := self._last_version(path)):
-            return ""
-        then, ledger = last
-        return successor(
-            ledger, [new for new in self._snapshot.ledgers.values() if not then.exists(new.path)]
-        )
+    def _now_at(self, path: str) -> str:
+        seen = set()
+        while path not in seen and (gone := self._removal(path)):
+            seen.add(path)
+            path = gone.moved_to
+        return path
 
-    def _last_version(self, path: str) -> tuple[Source, Ledger] | None:
-        source = self._snapshot.source
-        if not path or path in self._snapshot.ledgers or source.exists(path):
+    def _removal(self, path: str) -> _Removal | None:
+        if not path or path in self._snapshot.ledgers or self._source.exists(path):
             return None
-        if path not in self._last:
-            self._last[path] = None
-            for then in islice(source.earlier(path), 1):
-                ledger = read_ledger(then, path, claimant(then, path))
-                self._last[path] = None if ledger.unreadable else (then, ledger)
-        return self._last[path]
+        if path not in self._removals:
+            self._removals[path] = self._look_up(path)
+        return self._removals[path]
+
+    def _look_up(self, path: str) -> _Removal | None:
+        if not (change := next(self._source.changes(path), None)):
+            return None
+        before, after = change
+        ledger = read_ledger(before, path, claimant(before, path))
+        if ledger.unreadable:
+            return None
+
+        def heir(snapshot: Snapshot) -> str:
+            return successor(
+                ledger, [new for new in snapshot.ledgers.values() if not before.exists(new.path)]
+            )
+
+        # Every entry may have been reworded since, so the commit of the move is asked too.
+        with suppress(BadConfig):
+            return _Removal(ledger, heir(self._snapshot) or heir(load(after)))
+        return _Removal(ledger, "")
 
 
 def _resolved_part(ledger: Ledger) -> Ledger:

@@ -37,14 +37,14 @@ class IssueWriter:
     def apply(self, step: Step) -> Step | None:
         """Returns what was done, which is nothing if someone else has seen to it meanwhile."""
         entry = step.entry
+        if not step.issue:
+            return self._create(entry) if entry else None
         # A list may lag, and writing a stale body back would lose what a person has added since.
-        issue = self._found.refresh(step.issue.number) if step.issue else None
+        issue = self._found.refresh(step.issue.number)
         if not issue:
-            if not entry or not self._mirror.snapshot.mirrors(entry):
-                return None
-            if step.issue:  # It is gone, though still listed, and an earlier run may have replaced it.
-                self._found.look_everywhere()
-            return None if step.issue and self._issue_of(entry) else self._create(entry)
+            return self._replace(entry) if entry else None
+        if issue.marker and issue.marker[:2] not in (step.marker[:2], (step.issue.marker or ())[:2]):
+            return None  # It was matched on what its marker no longer says.
         current = self._mirror.step(entry, issue) if entry else self._duplicate(issue, step.original)
         if current:
             self._change(current, issue)
@@ -52,6 +52,13 @@ class IssueWriter:
 
     def _duplicate(self, issue: Issue, original: int) -> Step | None:
         return duplicate(issue, original) if self._found.refresh(original) else None
+
+    def _replace(self, entry: Entry) -> Step | None:
+        """Its issue is listed but gone, and an earlier run may have opened another already."""
+        self._found.look_everywhere()
+        steps = self._mirror.plan(self._found, self.repository.name).steps
+        step = next((step for step in steps if step.entry == entry), None)
+        return self.apply(step) if step else None
 
     def _issue_of(self, entry: Entry) -> Issue | None:
         key = (entry.ledger, entry.id)
@@ -92,14 +99,16 @@ class IssueWriter:
     def _change(self, step: Step, issue: Issue) -> None:
         entry, old, marker = step.entry, issue.marker or Marker("", ""), step.marker
         fields: dict[str, Any] = dict(_STATES.get(step.action, {}))
-        if entry and digest(issue.title) == old.heading and (title := render.title(entry)) != issue.title:
+        # Of a retired entry only the ID and its fate may be left, and then the issue has the last copy.
+        shown = entry if entry and (entry.title or entry.unresolved or not issue.marker) else None
+        if shown and digest(issue.title) == old.heading and (title := render.title(shown)) != issue.title:
             fields["title"], marker = title, marker._replace(heading=digest(title))
         if (labels := _labels(issue, old, marker)) != list(issue.labels):
             fields["labels"] = labels
         if marker.milestone != old.milestone and issue.milestone.casefold() == old.milestone.casefold():
             fields["milestone"] = self._milestones.number(marker.milestone) if marker.milestone else None
-        if entry:
-            text = self._text(entry, marker, issue.body if issue.marker else "")
+        if shown:
+            text = self._text(shown, marker, issue.body if issue.marker else "")
         else:
             text = markers.with_marker(render.KIND, issue.body, render.marker_line(marker))
 

@@ -66,7 +66,7 @@ def sync(
         planned(require_ledger(snapshot, where), Plan())
         return Synced(snapshot, Plan())
     found = MirroredIssues(repository, snapshot.config).look()
-    mirror, plan = _plan(snapshot, found)
+    mirror, plan = _plan(snapshot, source, found)
     if not plan.steps:
         require_ledger(snapshot, where)
     planned(snapshot, plan)
@@ -82,7 +82,7 @@ def sync(
     return synced
 
 
-def _plan(snapshot: Snapshot, found: MirroredIssues) -> tuple[Mirror, Plan]:
+def _plan(snapshot: Snapshot, source: GitHubCommit, found: MirroredIssues) -> tuple[Mirror, Plan]:
     name = found.repository.name
     known = {issue.number for issue in found}
     linked = {
@@ -90,7 +90,7 @@ def _plan(snapshot: Snapshot, found: MirroredIssues) -> tuple[Mirror, Plan]:
     }
     for number in sorted(filter(None, linked - known)):
         found.refresh(number)
-    gone = GoneLedgers(snapshot)
+    gone = GoneLedgers(snapshot, source)
     mirror, plan = gone.plan(found, name)
     if any(step.action is Action.CREATE for step in plan.steps):
         found.look_everywhere()

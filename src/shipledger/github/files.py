@@ -118,11 +118,14 @@ class GitHubCommit(Source):
             raise Unavailable("The download of the repository's files broke off.") from None
 
     def earlier(self, path: str) -> Iterator[Source]:
-        for commit in self.repository.client.items(
-            f"{self.repository.path}/commits", sha=self.commit, path=path
-        ):
+        return (before for before, _ in self.changes(path))
+
+    def changes(self, path: str) -> Iterator[tuple[Source, Source]]:
+        """The repository before and after each change to a path, newest first."""
+        repository = self.repository
+        for commit in repository.client.items(f"{repository.path}/commits", sha=self.commit, path=path):
             if parents := commit.get("parents"):
-                yield GitHubCommit(self.repository, parents[0]["sha"])
+                yield GitHubCommit(repository, parents[0]["sha"]), GitHubCommit(repository, commit["sha"])
 
 
 class Difference(NamedTuple):

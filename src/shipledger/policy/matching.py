@@ -19,9 +19,7 @@ class Issue(NamedTuple):
     is_open: bool = True
     labels: tuple[str, ...] = ()
     milestone: str = ""
-    marker: Marker | None = (
-        None  # Only a trusted one. With no ledger, it is a guess from the title.
-    )
+    marker: Marker | None = None  # Only a trusted one. With no ledger, it is a guess from the title.
     comment: int = 0  # The comment that holds the marker, on an issue that a person opened.
     stranger: str = ""  # Another bot that seems to have mirrored it. Its word is neither taken nor ignored.
     author: str = ""
