@@ -6,22 +6,25 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
+from shipledger.patterns import regex
+
 if TYPE_CHECKING:
     from mistune import InlineParser
 
 Token = dict[str, Any]
 
-# Inline parsing is not linear on every input, so longer lines are taken as they are typed.
-LONGEST_PARSED = 10_000
+# Inline parsing is not linear on every input, so text past these limits is taken as it is typed.
+LONGEST_PARSED, MOST_LINKS = 10_000, 100
 
-_MARKUP = re.compile(r"[~<&\\\[]")
-_ONE_TILDE = re.compile(r"(?<![~\w])~([^\s~](?:[^~]*[^\s~])?)~(?![~\w])")
-_STRIKE_TAG = re.compile(r"<(/?)(?:del|s|strike)\b", re.I)
+_MARKUP = regex(r"[~<&\\\[]")
+_ANY_MARKUP = regex(r"[~<&\\\[*_`]")
+_ONE_TILDE = regex(r"(?<![~\w])~([^\s~](?:[^~]*[^\s~])?)~(?![~\w])")
+_STRIKE_TAG = regex(r"<(/?)(?:del|s|strike)\b", re.I)
 _NOT_SAID = (
     r"(?ms)<!--(?:.*?-->|.*)|<(pre|code|blockquote)\b(?:.*?</\1>|.*)"
     r"|^[ \t]*(`{3,}+|~{3,}+)(?![^\n]*`)(?:.*?^[ \t]*\2[`~]*[ \t]*$|.*)|^ {0,3}>[^\n]*"
 )
-_BREAK_TAG = re.compile(r"<br\s*/?>", re.I)
+_BREAK_TAG = regex(r"<br\s*/?>", re.I)
 
 
 def clean(text: str) -> str:
@@ -42,8 +45,12 @@ def _parser() -> "InlineParser":
     return mistune.create_markdown(renderer=None, plugins=["strikethrough"]).inline
 
 
+def is_parsable(text: str) -> bool:
+    return len(text) <= LONGEST_PARSED and text.count("](") <= MOST_LINKS
+
+
 def tokens(text: str) -> list[Token]:
-    if len(text) > LONGEST_PARSED:
+    if not is_parsable(text):
         return [{"type": "text", "raw": text}]
     return _parser()(text, {"ref_links": {}})
 
@@ -63,7 +70,9 @@ def live(text: str) -> str:
 
 def plain(text: str) -> str:
     """The words alone, on one line."""
-    return " ".join("".join(_live_parts(tokens(text), keep_tags=True)).split())
+    if _ANY_MARKUP.search(text):
+        text = "".join(_live_parts(tokens(text), keep_tags=True))
+    return " ".join(text.split())
 
 
 def _live_parts(parsed: list[Token], keep_tags: bool = False) -> Iterator[str]:

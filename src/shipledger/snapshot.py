@@ -25,6 +25,7 @@ class Snapshot:
         self.ledgers = {ledger.path: ledger for ledger in ledgers}
         self.settings = settings
         self.whole = whole
+        self._lines: dict[str, list[str]] = {}
 
     def having(self, ledgers: Sequence[Ledger]) -> "Snapshot":
         return Snapshot(self.source, self.config, ledgers, self.settings, self.whole)
@@ -132,14 +133,15 @@ class Snapshot:
 
     def offending_text(self, finding: Finding) -> str:
         """The line that a finding points at, if it is in a ledger and worth showing."""
-        lines = self._lines.get(finding.path, ())
+        lines = self._lines_of(finding.path)
         text = lines[finding.line - 1].strip() if 0 < finding.line <= len(lines) else ""
         return "" if finding.on_base or text.startswith("<!--") else text
 
-    @cached_property
-    def _lines(self) -> dict[str, list[str]]:
-        files = (file for ledger in self.ledgers.values() for file in ledger.files.items())
-        return {path: clean(text).split("\n") for path, text in files}
+    def _lines_of(self, path: str) -> list[str]:
+        if path not in self._lines:
+            text = next((one.files[path] for one in self.ledgers.values() if path in one.files), "")
+            self._lines[path] = clean(text).split("\n")
+        return self._lines[path]
 
 
 def _covers(scope: Switch, entry: Entry) -> bool:

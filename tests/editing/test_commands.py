@@ -238,7 +238,7 @@ def test_fix_splits_long_cells_and_links_back(edit):
     result, after = edit(before, "fix")
     assert "| The drawer sticks when it is cold → see detail block **A1** |" in after
     assert (after.count(long), snapshot(after).findings) == (2, [])
-    assert result.out == "Shorten the Finding of A1, shorten the Status of A2 and link A2 back to A1.\n"
+    assert result.out == "Done: Shorten the Finding of A1, shorten the Status of A2 and link A2 back to A1.\n"
 
 
 @pytest.mark.parametrize(

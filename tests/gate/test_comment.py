@@ -42,11 +42,11 @@ def test_the_whole_comment(judged):
 **New warnings**
 
 - ⚠️ [`UNFORGET.md:14`]({BLOB}14) A4 has "Huge" for Fix Effort, which is not on its scale. \
-Use Trivial, Small, Medium or Large. <sub>unknown-rating</sub>
+Use Trivial, Small, Medium or Large. (`unknown-rating`)
 
 **Blockers left**
 
-- [**A3**]({BLOB}13) Receipt A3 prints twice · _open_
+- [**A3**]({BLOB}13) Receipt A3 prints twice
 
 **On merge, the mirror will**
 
@@ -72,8 +72,8 @@ def test_blockers_are_the_last_to_be_cut(judged):
     faulty = [row(f"A{n}", "SOON") for n in range(101, 2101)]
     text = comment.comment(judged(ledger(*blockers), ledger(*blockers, *faulty)), Plan(), LINKS)
     assert len(text.encode()) < 65_535
-    assert text.count("· _open_") == 100
-    shown = text.count("<sub>unknown-value</sub>")
+    assert text.count("領収書" * 20) == 100
+    shown = text.count("(`unknown-value`)")
     assert shown > 0
     assert f"and {2000 - shown} more" in text
 

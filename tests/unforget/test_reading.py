@@ -313,7 +313,7 @@ def test_discovery_finds_children_and_the_registrys_ledgers_but_not_other_people
         "node_modules/x/UNFORGET.md": blocked,
         "docs/UNFORGET-archive.md": archive(row("A0", status=DONE)),
         "docs/archive/UNFORGET.md": archive(row("A00", status=DONE)),
-        "guide/unforget.md": "# How we use the ledger\n",
+        "guide/unforget.md": f"# How we use the ledger\n\n```\n{blocked}```\n",
     }
     read = snapshot(files | ignored | {"docs/README.md": registry("../ops/debt.md", "/srv/till/UNFORGET.md")})
     assert set(read.ledgers) == set(files)

@@ -103,4 +103,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     # A ledger is many small tuples and no cycles, so frequent collection only costs time.
     gc.set_threshold(200_000)
-    cli(prog_name="shipledger")
+    try:
+        cli(prog_name="shipledger")
+    finally:
+        gc.freeze()  # Or Python walks it all once more on its way out.

@@ -61,7 +61,9 @@ def run(
         from shipledger.render.diff import diff
 
         echo(line for path, new in proposal.files.items() for line in diff(path, originals[path], new))
-    echo(summaries if yes or not writes else ["Done."], err=dry_run)
+    if writes:
+        summaries = [f"Done: {summary}" for summary in summaries] if yes else ["Done."]
+    echo(summaries, err=dry_run)
 
 
 def _confirm() -> None:

@@ -46,6 +46,7 @@ class Change(NamedTuple):
         return self.entry.title or (self.before or self.entry).title
 
 
+_MEANING = slice(Entry._fields.index("id"), Entry._fields.index("columns"))
 _FORWARD = {Kind.RESOLVED, Kind.WITHDRAWN, Kind.DEMOTED, Kind.STATUS, Kind.NOTED}
 
 
@@ -64,7 +65,9 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
     if not old or not new:
         return Change(Kind.ADDED, new) if new else Change(Kind.REMOVED, old, old) if old else None
     stayed = pairing.moves.get(old.ledger, old.ledger) == new.ledger
-    if stayed and not archived and same_content(old, new):
+    # A change of preset touches every row and changes none.
+    is_converted = old.columns != new.columns and old[_MEANING] == new[_MEANING]
+    if stayed and not archived and (is_converted or same_content(old, new)):
         return None
     said = added_text(base.format_of(old).authored(old), base.format_of(old).authored(new))
     # A reason may be appended to the title, but a new title is no reason.
@@ -85,8 +88,6 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
         kind = Kind.NOTED
     elif not stayed:
         kind = Kind.MOVED
-    elif old.columns != new.columns and (old.id, old.title) == (new.id, new.title):
-        return None  # A change of preset touches every row and changes none.
     else:
         kind = Kind.EDITED
     return Change(kind, new, old, words, archived)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from shipledger.config import Config
 from shipledger.markdown import said
 from shipledger.model import Entry, Finding, Verdict
+from shipledger.patterns import regex
 from shipledger.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def is_release(config: Config, head: str, into_default: bool, labels: Iterable[s
     return by_branch or any(label.casefold() in wanted for label in labels)
 
 
-_LEDGER_LINE = re.compile(r"(?im)^[ \t*_-]*Ledger[*_]*:(.*)")
+_LEDGER_LINE = regex(r"(?im)^[ \t*_-]*Ledger[*_]*:(.*)")
 _CLOSES = r"(?i)\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +(?:(?:{0})?#|https?://\S*?/{0}/issues/)(\d{{1,12}})\b"
 
 

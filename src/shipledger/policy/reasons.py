@@ -24,7 +24,7 @@ def added_text(before: Sequence[str], after: Sequence[str]) -> str:
         # A note in the row is often repeated in its detail block.
         if not any(is_reason(earlier) and earlier in part for earlier in kept):
             kept.append(part)
-    return " ".join(kept)
+    return " · ".join(kept)
 
 
 def is_reason(text: str) -> bool:

@@ -17,7 +17,7 @@ from shipledger.snapshot import Snapshot
 
 KIND = "comment"
 LARGEST = 60_000  # Bytes. GitHub takes 65,535.
-FOLDED_AFTER = 12
+SHOWN = 7  # Of a long list. The rest is folded.
 NOTHING_TO_SAY = "### ✅ Passes\n\nWhat this comment said no longer applies: there is nothing to report."
 
 _SIGNS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTE: "ℹ️"}
@@ -74,16 +74,23 @@ def fit(opening: list[str], sections: Sequence[Section], largest: int = LARGEST)
 def _section(section: Section, items: list[str]) -> str:
     if left_out := section.total - len(items):
         items = [*items, f"- … and {left_out} more, left out for size."]
-    text = "\n".join(items)
-    if section.total > FOLDED_AFTER and section.rank > 2:
-        return f"<details><summary><b>{section.title}</b> ({section.total})</summary>\n\n{text}\n\n</details>"
-    return f"**{section.title}**\n\n{text}"
+    # An item of several lines quotes a reason or a claim, and is never folded away.
+    quoting = max((place for place, item in enumerate(items, 1) if "\n" in item), default=0)
+    shown = max(SHOWN, quoting) if len(items) > SHOWN + 3 else len(items)
+    text = "\n".join([f"**{section.title}**\n", *items[:shown]])
+    if folded := "\n".join(items[shown:]):
+        text += f"\n\n<details><summary>{section.total - shown} more</summary>\n\n{folded}\n\n</details>"
+    return text
 
 
 def _sections(judgement: Judgement, plan: Plan, links: Links) -> Iterator[Section]:
     change, snapshot = judgement.comparison, judgement.snapshot
     if not snapshot:
         return
+    overrides = [_override(one, judgement) for one in judgement.standing.overrides]
+    yield Section("Override", iter(overrides), len(overrides), 0)
+    ways = [f"- {inline(way)}" for way in wording.ways_forward(judgement)]
+    yield Section("Ways forward", iter(ways), len(ways), 0)
     others = [finding for finding in judgement.findings if not finding.is_error]
     yield findings_section("New errors" if change else "Errors", judgement.errors, links, 2)
     yield findings_section("Errors already on the base branch", judgement.old_errors, links, 2, at_base=True)
@@ -96,11 +103,7 @@ def _sections(judgement: Judgement, plan: Plan, links: Links) -> Iterator[Sectio
     yield findings_section("New warnings" if change else "Warnings", others, links, 6)
     blockers, numbers = judgement.blockers, plan.numbers
     rows = (entry_item(entry, snapshot, numbers, links) for entry in blockers)
-    yield Section("Blockers left" if change else "Blockers", rows, len(blockers), 1)
-    overrides = [_override(one, judgement) for one in judgement.standing.overrides]
-    yield Section("Override", iter(overrides), len(overrides), 0)
-    ways = [f"- {inline(way)}" for way in wording.ways_forward(judgement)]
-    yield Section("Ways forward", iter(ways), len(ways), 0)
+    yield Section("Blockers left" if change and change.advanced else "Blockers", rows, len(blockers), 1)
     steps = (f"- {wording.step_phrase(step, inline(step.marker.id))}" for step in plan.steps)
     yield Section("On merge, the mirror will", steps, len(plan.steps), 4)
 
@@ -118,7 +121,7 @@ def findings_section(
     def item(finding: Finding) -> str:
         place = _place(finding.path, finding.line, links, at_base or finding.on_base)
         text = f"{inline(finding.message)} {inline(finding.fix)}"
-        return f"- {_SIGNS[finding.severity]} {place} {text} <sub>{finding.rule}</sub>"
+        return f"- {_SIGNS[finding.severity]} {place} {text} (`{finding.rule}`)"
 
     return Section(title, map(item, findings), len(findings), rank)
 
@@ -134,8 +137,8 @@ def _name(entry: Entry, snapshot: Snapshot, links: Links, at_base: bool = False)
 
 def entry_item(entry: Entry, snapshot: Snapshot, numbers: Mapping[Entry, int], links: Links) -> str:
     issue = f" · #{numbers[entry]}" if numbers.get(entry, 0) > 0 else ""
-    status = inline(wording.status(entry), 40)
-    return f"- {_name(entry, snapshot, links)} {inline(entry.title, 160)} · _{status}_{issue}"
+    status = "" if entry.status == "open" else f" · _{inline(wording.status(entry), 40)}_"
+    return f"- {_name(entry, snapshot, links)} {inline(entry.title, 110)}{status}{issue}"
 
 
 def _change(change: Change, merged: Snapshot, links: Links) -> str:

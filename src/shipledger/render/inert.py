@@ -8,16 +8,17 @@ import re
 from collections.abc import Iterator
 
 from shipledger.markdown import Token, is_break, plain, tokens
+from shipledger.patterns import regex
 from shipledger.phrases import shorten
 
 # Invisible, and enough to stop GitHub from seeing a mention or a reference.
 _JOINER = "\u2060"
-_URL = re.compile(r"""(https?://[^\s<>`|\\"]*[^\s<>`|\\"'.,;:!?)\]*_~])""")
+_URL = regex(r"""(https?://[^\s<>`|\\"]*[^\s<>`|\\"'.,;:!?)\]*_~])""")
 _CLOSING_KEYWORD = r"\b(?:fi(?=x)|clos(?=e)|resol(?=ve))(?=\w{1,3}:?\s+(?:\S{0,140}#\d|GH-\d|<?http))"
-_URL_OR_TRIGGER = re.compile(rf"{_URL.pattern}|(?i:@(?=\w)|#(?=\d)|GH(?=-\d)|{_CLOSING_KEYWORD})")
-_SPECIAL = re.compile(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_BLOCK_START = re.compile(r"^(?=[#=+-])|(?:^\d+)(?=[.)])")
+_URL_OR_TRIGGER = regex(rf"{_URL.pattern}|(?i:@(?=\w)|#(?=\d)|GH(?=-\d)|{_CLOSING_KEYWORD})")
+_SPECIAL = regex(r"[\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])")
+_CONTROL = regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_BLOCK_START = regex(r"^(?=[#=+-])|(?:^\d+)(?=[.)])")
 _MARKS = {"strong": "**", "emphasis": "*", "strikethrough": "~~"}
 
 

@@ -1,6 +1,7 @@
 """Findings and entries as text for a terminal or a log. Click drops the colour where there is no terminal."""
 
-import re
+import os
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -8,6 +9,7 @@ from click import style
 
 from shipledger.markdown import plain
 from shipledger.model import Description, Entry, Finding, Severity, Verdict
+from shipledger.patterns import regex
 from shipledger.phrases import count, shorten
 from shipledger.render.inert import printable
 from shipledger.snapshot import Snapshot
@@ -21,7 +23,7 @@ COLOURS = {
     Verdict.UNKNOWN: "yellow",
 }
 # A runner obeys these in a job's log.
-_COMMAND = re.compile(r"^\s*:(?=:)|#(?=#\[)")
+_COMMAND = regex(r"^\s*:(?=:)|#(?=#\[)")
 
 
 def safe(text: str) -> str:
@@ -32,7 +34,7 @@ def safe(text: str) -> str:
 
 
 def words(text: str, limit: int = 100) -> str:
-    return safe(shorten(plain(text) if re.search(r"[*_`~<&\\\[]", text) else text, limit))
+    return safe(shorten(plain(text), limit))
 
 
 @cache
@@ -63,6 +65,8 @@ def tally(found: Sequence[Finding], snapshot: Snapshot) -> str:
 
 
 def entries(listed: Sequence[Entry], snapshot: Snapshot) -> Iterator[str]:
+    """On a terminal, each on one line of it."""
+    room = os.get_terminal_size().columns if sys.stdout.isatty() else 0
     rows = [(safe(entry.id or "?"), safe(entry.target), safe(entry.status)) for entry in listed]
     widths = [min(max(map(len, column)), 24) for column in zip(*rows, strict=True)]
     ledger = None
@@ -72,7 +76,7 @@ def entries(listed: Sequence[Entry], snapshot: Snapshot) -> Iterator[str]:
         ledger = entry.ledger
         mark = style("●", fg="red") if snapshot.blocks(entry) else " "
         cells = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width)
-        yield f"{mark} {cells}  {words(entry.title)}"
+        yield f"{mark} {cells}  {words(entry.title, max(room - len(cells) - 7, 30) if room else 200)}"
 
 
 def entry(shown: Entry, description: Description, blocks: bool) -> Iterator[str]:

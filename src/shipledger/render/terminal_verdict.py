@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from shipledger.phrases import count
 from shipledger.policy.gate import Judgement
 from shipledger.policy.mirror import Action, Plan, Step
 from shipledger.render import wording
@@ -37,8 +38,15 @@ def judgement(judged: Judgement, plan: Plan | None = None) -> Iterator[str]:
             )
             yield from _list("Loosens the checks", [words(text, 300) for text in change.loosened])
             yield from findings(judged.old_errors, change.base)
-        yield from findings(judged.findings, snapshot)
-        yield from _list("Blockers left" if change else "Blockers", list(entries(judged.blockers, snapshot)))
+        # The release gate has one question to answer, and warnings are not it.
+        shown = judged.findings if change else judged.errors
+        yield from findings(shown, snapshot)
+        if others := len(judged.findings) - len(shown):
+            yield f"{count(others, 'warning')} not shown: see `shipledger lint`.\n"
+        yield from _list(
+            "Blockers left" if change and change.advanced else "Blockers",
+            list(entries(judged.blockers, snapshot)),
+        )
         yield from _list("Ways forward", [safe(way) for way in wording.ways_forward(judged)])
         yield from _list("On merge, the mirror will", steps(plan) if plan else ())
     text = f"{wording.headline(judged)}: {judged.problem}" if judged.problem else wording.headline(judged)

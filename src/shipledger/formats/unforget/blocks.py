@@ -11,10 +11,12 @@ from typing import Any, ClassVar, NamedTuple
 
 from mistune import BlockParser, BlockState
 
+from shipledger.patterns import regex
+
 DEEPEST = 20
 
-_DELIMITER = re.compile(r"^ {0,3}(?=[ :-]*+\|)(?=[ |:]*+-)[ |:-]++$", re.M)
-_UNINDENTED = re.compile(r"^ {0,3}\S", re.M)
+_DELIMITER = regex(r"^ {0,3}(?=[ :-]*+\|)(?=[ |:]*+-)[ |:-]++$", re.M)
+_UNINDENTED = regex(r"^ {0,3}\S", re.M)
 _VERBATIM_TAGS = ("pre", "script", "style", "textarea")
 
 
@@ -30,20 +32,25 @@ class Block(NamedTuple):
 
 
 class _State(BlockState):
+    """A paragraph keeps only where it starts and what it is: its text is cut from the source afterwards."""
+
     def add_paragraph(self, text: str) -> None:
-        super().add_paragraph(text)
-        self.tokens[-1].setdefault("start", self.cursor)
+        if not self.tokens or self.tokens[-1]["type"] != "paragraph":
+            self.tokens.append({"type": "paragraph", "start": self.cursor, "is_code": True})
+        paragraph = self.tokens[-1]
+        paragraph["is_code"] &= not _UNINDENTED.search(text)
+        paragraph["is_table"] = paragraph.get("is_table") or bool(_DELIMITER.search(text))
+
+    def append_paragraph(self) -> int | None:
+        """Asked of a lone HTML tag, which may interrupt a table or indented code, but not prose."""
+        above = self.last_token()
+        is_prose = above and above["type"] == "paragraph" and not above["is_table"] and not above["is_code"]
+        return self.find_line_end() if is_prose else None
 
 
 @cache
 def _continuation(indent: int) -> re.Pattern[str]:
     return re.compile(rf"(?:(?:[ \t]*\n)*+(?: {{{indent}}}| {{0,3}}\t).*\n)*+")
-
-
-def _is_not_prose(token: dict[str, Any]) -> bool:
-    """Tables and indented code are paragraphs to this parser, but any HTML tag may interrupt them."""
-    text = token.get("text", "")
-    return bool(text) and (bool(_DELIMITER.search(text)) or not _UNINDENTED.search(text))
 
 
 def _open_indent(state: BlockState) -> int:
@@ -92,8 +99,6 @@ class _Parser(BlockParser):
     def parse_raw_html(self, m: re.Match[str], state: BlockState) -> int | None:
         """GitHub ends these two kinds of HTML sooner than mistune, and shows the tables that follow."""
         opener = m[0].strip().lower()
-        if (above := state.last_token()) and _is_not_prose(above):
-            state.tokens.append({"type": "gap", "start": m.start()})
         if opener != "<!--" and opener[1:] not in _VERBATIM_TAGS:
             return super().parse_raw_html(m, state)
         closer = r"-->" if opener == "<!--" else rf"(?i)</(?:{'|'.join(_VERBATIM_TAGS)})>"
@@ -114,9 +119,9 @@ class _Parser(BlockParser):
 
 
 _PARSER = _Parser()
-_QUOTE_MARK = re.compile(r"^ {0,3}> ?", re.M)
-_COMMENT = re.compile(r"^[ \t]*<!(?=--)(?:--(?!-?>))?(?P<hidden>.*?)(?:(?P<closer>-->)|\Z)", re.M | re.S)
-_ROW_LIKE = re.compile(r"^(?:[^|\n]*+\|){2}", re.M)
+_QUOTE_MARK = regex(r"^ {0,3}> ?", re.M)
+_COMMENT = regex(r"^[ \t]*<!(?=--)(?:--(?!-?>))?(?P<hidden>.*?)(?:(?P<closer>-->)|\Z)", re.M | re.S)
+_ROW_LIKE = regex(r"^(?:[^|\n]*+\|){2}", re.M)
 
 
 def blocks(text: str, line: int = 1, depth: int = 0) -> Iterator[Block]:

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from shipledger.markdown import live
+from shipledger.markdown import is_parsable, live
+from shipledger.patterns import regex
 
 TARGETS = {"THIS": "🔴", "NEXT": "🔵", "LATER": "🟡", "SOMEDAY": "⚪"}
 WINDOWS = {"NOW": "🟢", "THIS WEEK": "🟡", "THIS MONTH": "🔵", "SOMEDAY": "⚪"}
@@ -15,14 +16,14 @@ SECTIONS = {
 }
 
 ID_PATTERN = r"(?:[^\W\d_]{1,8}-?){0,2}\d{1,9}[A-Za-z]?(?:[.-](?:[A-Za-z]{0,8}\d{1,9}[A-Za-z]?|[a-z]\b)){0,3}"
-_ID = re.compile(ID_PATTERN)
-_ID_DRESS = re.compile(r"[*`_~#\s\u200b-\u200f\u2060\ufeff]|<[^<>]*>")
-_EMOJI_CODE = re.compile(r":[a-z0-9_+-]+:")
+_ID = regex(ID_PATTERN)
+_ID_DRESS = regex(r"[*`_~#\s\u200b-\u200f\u2060\ufeff]|<[^<>]*>")
+_EMOJI_CODE = regex(r":[a-z0-9_+-]+:")
 # Letters that are drawn as symbols, such as ℹ, lead a cell as any emoji does.
-_WORDS = re.compile(r"([^\W\d_ℹⓂ]+)(?:[\s*_`-]+(WEEK|MONTH)\b)?", re.I)
-BADGE = re.compile(r"(?P<open>[*_]*)(?P<badge>[^·•]{1,200}?)\s*[·•]\s*(?P<title>.*)", re.S)
-_LOOSE_BADGE = re.compile(r"[^\w]*[^\w\s*_`\"'(\[][\s*_]*(THIS|NEXT|LATER|SOMEDAY)\b", re.I)
-_SECTION_WORDS = re.compile(r"(?P<P>paused)|(?P<S>spillover)|(?P<A>audit find)|(?P<U>user.reported)", re.I)
+_WORDS = regex(r"([^\W\d_ℹⓂ]+)(?:[\s*_`-]+(WEEK|MONTH)\b)?", re.I)
+BADGE = regex(r"(?P<open>[*_]{0,3}+)(?P<badge>[^·•]{1,200}?)\s*[·•]\s*(?P<title>.*)", re.S)
+_LOOSE_BADGE = regex(r"[^\w]{0,12}[^\w\s*_`\"'(\[][\s*_]{0,12}(THIS|NEXT|LATER|SOMEDAY)\b", re.I)
+_SECTION_WORDS = regex(r"(?P<P>paused)|(?P<S>spillover)|(?P<A>audit find)|(?P<U>user.reported)", re.I)
 
 
 def read_id(cell: str) -> str:
@@ -40,7 +41,7 @@ def without_emoji_codes(text: str) -> str:
 @lru_cache(maxsize=256)
 def read_target(cell: str, is_window: bool = False) -> str:
     """The leading word in capitals, known or not."""
-    words = _WORDS.search(without_emoji_codes(live(cell)))
+    words = is_parsable(cell) and _WORDS.search(without_emoji_codes(live(cell)))
     if not words:
         return ""
     return f"{words[1]} {words[2]}".upper() if is_window and words[2] else words[1].upper()

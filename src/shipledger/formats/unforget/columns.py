@@ -2,9 +2,11 @@
 
 import re
 from functools import lru_cache
+from itertools import zip_longest
 from typing import NamedTuple
 
 from shipledger.markdown import live
+from shipledger.patterns import regex
 
 ID, TARGET, WINDOW, FINDING, STATUS = "#", "Target", "Window", "Finding", "Status"
 URGENCY, RISK_FIX, RISK_NO_FIX, ROI = "Urgency", "Risk: Fix", "Risk: No Fix", "ROI"
@@ -19,6 +21,8 @@ PRESETS = {
     "Continuous": (ID, WINDOW, FINDING, *RATINGS, STATUS),
 }
 CORE = frozenset(column for preset in PRESETS.values() for column in preset)
+# Core columns, and a stray Target, are looked for among this many cells.
+WIDEST = 200
 
 _SPELLINGS = {
     ID: "# id no №",
@@ -36,7 +40,7 @@ _SPELLINGS = {
     LIKELIHOOD: "likelihood",
 }
 _BY_SPELLING = {spelling: column for column, known in _SPELLINGS.items() for spelling in known.split()}
-_PIPE = re.compile(r"(?<!\\)\|")
+_PIPE = regex(r"(?<!\\)\|")
 
 
 def split_row(line: str) -> list[str]:
@@ -75,7 +79,7 @@ class Layout(NamedTuple):
 
 @lru_cache(maxsize=64)
 def layout_of(headers: tuple[str, ...]) -> Layout:
-    known = [column_named(header) for header in headers]
+    known = [column_named(header) for header in headers[:WIDEST]]
 
     def distance(preset: str) -> tuple[int, int]:
         core = PRESETS[preset]
@@ -88,7 +92,7 @@ def layout_of(headers: tuple[str, ...]) -> Layout:
         return 2 * (dropped + foreign) + renamed + misplaced // 2, misplaced
 
     preset = min(PRESETS, key=distance)
-    columns = [found or header for found, header in zip(known, headers, strict=True)]
+    columns = [found or header for found, header in zip_longest(known, headers)]
     renamed = []
     for place, column in enumerate(PRESETS[preset][: len(headers)]):
         if known[place] is None and column not in known:

@@ -1,33 +1,34 @@
 """The parts of a detail block: closure pointer, body, recipe and spawn links."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from shipledger.formats.unforget.cells import ID_PATTERN
+from shipledger.patterns import regex
 
-BULLET = re.compile(
+BULLET = regex(
     rf" {{0,3}}[-*+]\s+(?:(?P<bold>\*\*|__)`?|`)(?P<id>{ID_PATTERN})(?![^\W_])`?"
     r"(?P<closed>:?(?P=bold))?[ \t\xa0]*(?:[-–—:][ \t\xa0]*)?"
 )
-POINTER = re.compile(r"(?<!~~)(?<!~~\*\*)(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
-LEADING_POINTER = re.compile(
+POINTER = regex(r"(?<!~~)(?<!~~\*\*)(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
+LEADING_POINTER = regex(
     r"^(?P<before>(?:[^\w~]|_)*)"
     r"(?P<pointer>(?i:closed|withdrawn):?\s\(?\d{4}-\d\d-\d\d|CLOSED\b|WITHDRAWN\b)"
 )
-RECIPE = re.compile(r"[Vv](?i:erify-still-(open|done|closed))")
-_SPAWN = re.compile(
+RECIPE = regex(r"[Vv](?i:erify-still-(open|done|closed))")
+_SPAWN = regex(
     rf"\bSpawn(?P<kind>s|ed[- ]from)[*_]*:[\s*_`]*"
     rf"(?P<ids>{ID_PATTERN}(?:[*_`]*(?:,| and| &|, and)\s[*_`]*{ID_PATTERN})*)"
 )
-ISSUE_LINK = re.compile(r"Tracked-in[*_]*:[*_ ]*(#\d+|https?://\S+/issues/\d+)")
-CODE_NOTE = re.compile(r"Code-is-sufficient[*_`]*:[*_`]*[ \t]*(.*)", re.I)
+ISSUE_LINK = regex(r"Tracked-in[*_]*:[*_ ]*(#\d+|https?://\S+/issues/\d+)")
+CODE_NOTE = regex(r"Code-is-sufficient[*_`]*:[*_`]*[ \t]*(.*)", re.I)
 _EXTENSIONS = (
     "py|swift|js|jsx|mjs|ts|tsx|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|m|mm|dart|scala|sh|sql|css|scss|html|vue"
     "|svelte|json|ya?ml|toml|xml|plist|gradle|tf|ex|exs|lua"
 )
-_SOURCE_FILE = re.compile(rf"\.(?:(?:{_EXTENSIONS})(?![\w/-]|\.\w)|[a-z]{{1,10}}(?=:\d))")
-_PATH_BEFORE = re.compile(r"[\w./~@:+-]*$")
+_SOURCE_FILE = regex(rf"\.(?:(?:{_EXTENSIONS})(?![\w/-]|\.\w)|[a-z]{{1,10}}(?=:\d))")
+_PATH_BEFORE = regex(r"[\w./~@:+-]*$")
 _PRODUCTS = {"node.js", "next.js", "vue.js", "nuxt.js", "three.js", "chart.js", "d3.js", "express.js"}
 
 
@@ -53,6 +54,14 @@ def read_detail(bullet: str, line: int, in_section: bool) -> Detail | None:
     if head["bold"] and not head["closed"]:
         text = head["bold"] + text  # The bold ran on past the ID, so it has to open again.
     return Detail(head["id"], line, line + text.count("\n"), text, in_section)
+
+
+def extended(detail: Detail, paragraphs: Iterable[tuple[int, str]]) -> Detail:
+    parts, last_line = [detail.text], detail.last_line
+    for line, text in paragraphs:
+        parts += ("\n" * (line - last_line), text.rstrip())
+        last_line = line + parts[-1].count("\n")
+    return detail._replace(text="".join(parts), last_line=last_line)
 
 
 def has_pointer(detail: str) -> bool:

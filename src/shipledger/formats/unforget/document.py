@@ -18,26 +18,27 @@ from shipledger.formats.unforget.cells import (
     read_target,
     section_prefix,
 )
-from shipledger.formats.unforget.columns import Layout, guessed_layout, layout_of, split_row
-from shipledger.formats.unforget.details import Detail, read_detail
+from shipledger.formats.unforget.columns import WIDEST, Layout, guessed_layout, layout_of, split_row
+from shipledger.formats.unforget.details import Detail, extended, read_detail
 from shipledger.markdown import clean
 from shipledger.model import Finding
+from shipledger.patterns import regex
 from shipledger.rules import CONFLICT_MARKER
 
-_DELIMITER_CELL = re.compile(r"[ \t]*:?-+:?[ \t]*")
-_LOOSE_DELIMITER = re.compile(r"[\s|:=–—-]*")
-_MARKER = re.compile(r"\s*unforget-format:\s*v?(\d{1,9})", re.I)
-_FIELD = re.compile(
+_DELIMITER_CELL = regex(r"[ \t]*:?-+:?[ \t]*")
+_LOOSE_DELIMITER = regex(r"[\s|:=–—-]*")
+_MARKER = regex(r"\s*unforget-format:\s*v?(\d{1,9})", re.I)
+_FIELD = regex(
     r"^[ \t>*_-]*(Last\spromoted|Currently\sshipping\stoward|Last\ssweep|Active\sfocus)s?[*_]*:[*_]*(.*)",
     re.I | re.M,
 )
-_SAMPLE_HEADING = re.compile(
+_SAMPLE_HEADING = regex(
     r"[#\W\d]*(?:an? )?(?:example|sample|template)(?: (?:row|entry|rows|entries))?\W*$"
     r"|.*\b(?:example|sample|template) rows?\b|.*\brow (?:example|template|format)\b",
     re.I,
 )
-_DETAIL_HEADING = re.compile(r"[#\W\d]*details?\b", re.I)
-_CONTAINER_MARKS = re.compile(r"^(?:[> \t]|[-*+] |\d{1,9}[.)] )++", re.M)
+_DETAIL_HEADING = regex(r"[#\W\d]*details?\b", re.I)
+_CONTAINER_MARKS = regex(r"^(?:[> \t]|[-*+] |\d{1,9}[.)] )++", re.M)
 _INDENTED = ("    ", "\t", " \t", "  \t", "   \t")
 
 
@@ -68,6 +69,7 @@ class Document:
         self.breaks: list[Finding] = []
         self.conflict: Finding | None = None
         self._layout = layout
+        self._extensions: dict[int, list[Block]] = {}
         self._section = ""
         self._section_level = 0
         self._in_details = self._in_sample = self._detail_is_open = False
@@ -79,6 +81,8 @@ class Document:
                 self._previous = block
         except TooDeep:
             raise Unreadable(path, f"nests quotes or lists past the limit of {DEEPEST} levels") from None
+        for place, following in self._extensions.items():
+            self.details[place] = extended(self.details[place], ((one.line, one.text) for one in following))
 
     def _break(self, line: int, row_id: str, message: str, fix: str) -> None:
         self.breaks.append(rules.BROKEN_TABLE.at(self.path, line, row_id, message, fix))
@@ -141,9 +145,7 @@ class Document:
     def _extend_detail(self, block: Block) -> None:
         """Paragraphs that were not indented under their bullet are still meant for it."""
         if self._detail_is_open and not block.nested:
-            detail, text = self.details[-1], block.text.rstrip()
-            joined = detail.text + "\n" * (block.line - detail.last_line) + text
-            self.details[-1] = detail._replace(text=joined, last_line=block.line + text.count("\n"))
+            self._extensions.setdefault(len(self.details) - 1, []).append(block)
 
     def _read_fields(self, block: Block) -> None:
         if not self.tables:
@@ -169,16 +171,21 @@ class Document:
 
     def _read_lines(self, lines: list[str], first: int, inside: str = "") -> bool:
         """Read a run of lines with no blank among them. Returns whether any belongs to a ledger table."""
-        before = len(self.tables)
+        before, last_row = len(self.tables), None
         for index, line in enumerate(lines):
             if "|" not in line or len(cells := _cells(line)) < 3:
                 continue
             below = lines[index + 1] if index + 1 < len(lines) else ""
             if is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
                 layout = layout_of(tuple(cells))
-                is_renamed = is_delimiter(below) and any(
-                    _looks_like_row(_cells(row), fully=True) for row in lines[index + 2 :]
-                )
+                if last_row is None:
+                    rows = (
+                        n
+                        for n in reversed(range(len(lines)))
+                        if _looks_like_row(_cells(lines[n]), fully=True)
+                    )
+                    last_row = -1 if layout.is_ledger else next(rows, -1)
+                is_renamed = is_delimiter(below) and last_row >= index + 2
                 if layout.is_ledger or (is_renamed and not _looks_like_row(cells)):
                     self._read_table(layout, lines[index:], first + index, inside)
                     break
@@ -291,6 +298,7 @@ def _looks_like_row(cells: list[str], fully: bool = False) -> bool:
     """A Target among enough cells to rule out a legend. `fully` also demands an ID or a status token."""
     if len(cells) < 3:
         return False
+    cells = cells[:WIDEST]
     targets = [
         cell for cell in cells if cell and (is_target(cell) or read_target(read_badge(cell)[0]) in TARGETS)
     ]

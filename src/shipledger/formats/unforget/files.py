@@ -5,13 +5,16 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from shipledger.markdown import said
+from shipledger.patterns import regex
 from shipledger.source import Source
 
 if TYPE_CHECKING:
     from shipledger.formats.unforget.registry import Registry
 
-_NAME = re.compile(r"(?:.*[-_.])?unforget\.md", re.I)
-_SIGNS = re.compile(rb"unforget-format:|\|\s*Finding\s*\|", re.I)
+_NAME = regex(r"(?:.*[-_.])?unforget\.md", re.I)
+_MARKER = regex(r"(?i)<!--\s*unforget-format:")
+_HEADER = regex(r"(?i)\|\s*Finding\s*\|")
 _USUAL_FOLDERS = ("", "docs", "Documentation/Development")
 
 
@@ -32,8 +35,11 @@ def _is_ledger(source: Source, path: str) -> bool:
     name = posixpath.basename(path)
     if not _NAME.fullmatch(name):
         return False
-    # In lower case it may only be a page about the tool.
-    return "UNFORGET" in name or any(_SIGNS.search(data) for _, data in source.scan([path]))
+    if "UNFORGET" in name:
+        return True
+    # In lower case it may only be a page about the tool, whose tables are samples.
+    texts = (data.decode(errors="replace") for _, data in source.scan([path]))
+    return any(_MARKER.search(text[:200].partition("```")[0]) or _HEADER.search(said(text)) for text in texts)
 
 
 def archive_path(ledger: str) -> str:

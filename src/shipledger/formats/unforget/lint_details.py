@@ -1,6 +1,5 @@
 """Rules on detail blocks, the links between them, and the archive."""
 
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from shipledger.formats.unforget import rules
@@ -9,8 +8,9 @@ from shipledger.formats.unforget.details import POINTER, RECIPE, Detail, cited_f
 from shipledger.formats.unforget.document import Document
 from shipledger.formats.unforget.rows import Row
 from shipledger.model import Entry, Finding, Ledger, State
+from shipledger.patterns import regex
 
-DETAIL_POINTER = re.compile(rf"[Dd]etail block\s[*_`]+({ID_PATTERN})")
+DETAIL_POINTER = regex(rf"[Dd]etail block\s[*_`]+({ID_PATTERN})")
 
 
 def detail_block(row: Row, details: Mapping[str, Detail]) -> Iterator[Finding]:
@@ -20,10 +20,9 @@ def detail_block(row: Row, details: Mapping[str, Detail]) -> Iterator[Finding]:
             if pointer[1] not in details:
                 message = f"{entry.id} points at the detail block {pointer[1]}, which does not exist."
                 yield rules.DETAIL_POINTER.on(entry, message, f"Add `- **{pointer[1]}** - …` under Detail.")
-    recipe = RECIPE.search(entry.detail)
-    if row.status.state is State.OPEN and not recipe and not row.status.faults:
+    if row.status.state is State.OPEN and "Verify-still-open" not in entry.detail and not row.status.faults:
         path = next(cited_files(f"{entry.title} {entry.detail}"), None)
-        if path and not RECIPE.search(" ".join(entry.cells)):
+        if path and not RECIPE.search(" ".join((entry.detail, *entry.cells))):
             message = (
                 f"{entry.id or 'This row'} cites `{path}`, but has no recipe to tell if it still applies."
             )
@@ -31,7 +30,7 @@ def detail_block(row: Row, details: Mapping[str, Detail]) -> Iterator[Finding]:
             yield rules.STALE_RECIPE.on(entry, message, fix)
     if detail:
         yield from _closure(row, detail)
-        if recipe and "Spawn" in detail.text:
+        if "Spawn" in detail.text and (recipe := RECIPE.search(detail.text)):
             yield from _links_last(entry, detail, recipe.start())
 
 
@@ -45,7 +44,7 @@ def _closure(row: Row, detail: Detail) -> Iterator[Finding]:
             fix = "Correct the status, or strike the pointer through if the row was reopened."
             yield rules.CLOSURE_POINTER.at(entry.path, detail.line, entry.id, message, fix)
     elif not entry.unresolved:
-        if POINTER.search(detail.text):
+        if ("CLOSED" in detail.text or "WITHDRAWN" in detail.text) and POINTER.search(detail.text):
             message = f"{entry.id} has its closure pointer in the middle of its detail block."
             yield rules.DETAIL_ORDER.at(entry.path, detail.line, entry.id, message, "Move it to the front.")
         elif "status" in row.status.tokens:  # Rows with a legacy word are older than the pointer.

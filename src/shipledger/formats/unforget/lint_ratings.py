@@ -19,6 +19,7 @@ from shipledger.formats.unforget.columns import (
 from shipledger.formats.unforget.rows import Row
 from shipledger.markdown import live
 from shipledger.model import Finding
+from shipledger.patterns import regex
 from shipledger.phrases import listed, quote, suggestion
 
 _RISK = ("⚪ Low", "🟢 Medium", "🟡 High", "🔴 Critical")
@@ -34,7 +35,7 @@ _SHORT = {"SML": "SMALL", "SM": "SMALL", "LRG": "LARGE", "LG": "LARGE"}
 _LIKELIHOODS = ("certain", "probable", "likely", "unlikely", "rare", "improbable", "uncertain", "n/a")
 _BASES = ("measured", "reproduced", "reviewed", "reasoned")
 _ZONES = {"🔴": "at risk", "🟡": "watch", "🟢": "clear", "⚪": "n/a"}
-_STRIP = re.compile(
+_STRIP = regex(
     r"`risk‹(?P<bar>[─★]{3,})›clear`\s*<br\s*/?>\s*(?P<glyph>\S)\ufe0f?\s*(?P<zone>[^(]*?)\s*(?:\((?P<lean>[^()]*)\))?"
 )
 

@@ -10,6 +10,7 @@ from shipledger.formats.unforget.document import Document, Table
 from shipledger.formats.unforget.rows import Row, code_notes
 from shipledger.formats.unforget.status import TOKEN
 from shipledger.model import Entry, Finding, Severity
+from shipledger.patterns import regex
 from shipledger.phrases import listed, quote, suggestion
 from shipledger.rules import DUPLICATE_ID
 
@@ -19,7 +20,7 @@ RELEASE_FIELDS = ("Last promoted", "Currently shipping toward")
 CONTINUOUS_FIELDS = ("Last sweep", "Active focus")
 
 _GATE_READS = {ID, TARGET, WINDOW, FINDING, STATUS}
-_BARE_CLAIM = re.compile(r"\W*(?:all |the |unit )*tests? (?:pass(?:ed|es|ing)?|(?:are )?green)\W*", re.I)
+_BARE_CLAIM = regex(r"\W*(?:all |the |unit )*tests? (?:pass(?:ed|es|ing)?|(?:are )?green)\W*", re.I)
 
 
 def header_fields(document: Document, preset: str) -> Iterator[Finding]:

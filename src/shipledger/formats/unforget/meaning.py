@@ -1,6 +1,7 @@
 """What a row means to those who do not know its syntax: its issue, and the gate's view of a change."""
 
 import re
+from functools import lru_cache
 
 from shipledger.formats.unforget.cells import TARGETS, WINDOWS, read_badge, read_target
 from shipledger.formats.unforget.columns import CORE, FINDING, ID, STAR, STATUS, TARGET, URGENCY, WINDOW
@@ -15,7 +16,8 @@ _CLAIMS = {
     "user": "resolved, checked by a user",
     "code": "resolved by reading the code",
 }
-_PUT_OFF = re.compile(r"demot|withdr[ae]w|deferred|postpon|skipp|moved to|was THIS", re.I)
+_NO_REASON = re.compile(rf"[*_]{{0,2}}(?:{RECIPE.pattern}|Spawns:|Spawned-from:|Tracked-in:)")
+_PUT_OFF = re.compile(r"demot|withdr[ae]w|deferred|postpon|skipp|moved to|was this")
 
 
 def status_of(entry: Entry) -> Status:
@@ -54,17 +56,16 @@ def describe(entry: Entry) -> Description:
 def _reason(entry: Entry) -> str:
     if entry.note and not entry.unresolved:
         return entry.note
-    lines = [
-        line.strip()
-        for line in entry.detail.split("\n")
-        if line.strip() and not RECIPE.match(line.strip(" *"))
-    ]
-    telling = [text for text in (*reversed(lines), entry.note) if _PUT_OFF.search(text)]
-    return next(filter(None, (*telling, _target_remark(entry).strip("():—–- "), entry.note)), "")
+    lines = entry.detail.split("\n") if _PUT_OFF.search(entry.detail.lower()) else []
+    texts = (line.strip() for line in (*reversed(lines), entry.note) if not RECIPE.match(line.strip(" *")))
+    telling = next((text for text in texts if _PUT_OFF.search(text.lower())), "")
+    return telling or _remark(target_text(entry)).strip("():—–- ") or entry.note
 
 
-def _target_remark(entry: Entry) -> str:
-    return re.sub(r"^[\W\d]*\w+(?: WEEK| MONTH)?", "", plain(target_text(entry)))
+@lru_cache(maxsize=64)
+def _remark(target: str) -> str:
+    """What follows the Target's own word."""
+    return re.sub(r"^[\W\d]*\w+(?: WEEK| MONTH)?", "", plain(target))
 
 
 def authored(entry: Entry) -> tuple[str, ...]:
@@ -73,10 +74,10 @@ def authored(entry: Entry) -> tuple[str, ...]:
         for column, cell in zip(entry.columns, entry.cells, strict=True)
         if column not in CORE and column != STAR
     ]
-    detail = "\n".join(RECIPE.split(line)[0] for line in entry.detail.split("\n"))
+    detail = "\n".join(_NO_REASON.split(line)[0] for line in entry.detail.split("\n"))
     # An owner's or a sprint's name is no reason.
     return (
-        _target_remark(entry),
+        _remark(target_text(entry)),
         entry.note,
         detail,
         " ".join(cell for cell in extra if len(cell.split()) > 2),

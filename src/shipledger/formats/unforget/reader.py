@@ -12,11 +12,12 @@ from shipledger.formats.unforget.registry import NO_REGISTRY, Registry, read_reg
 from shipledger.formats.unforget.rows import Row, read_rows
 from shipledger.markdown import plain
 from shipledger.model import Finding, Ledger
+from shipledger.patterns import regex
 from shipledger.rules import UNREADABLE
 
 NEWEST_FORMAT = 2
 
-_NO_MILESTONE = re.compile(r"\W*(?:none|unset|tbd|todo|n/a|unknown|nothing)\b.*|[<\[{].*|\W*", re.I)
+_NO_MILESTONE = regex(r"\W*(?:none|unset|tbd|todo|n/a|unknown|nothing)\b.*|[<\[{].*|\W*", re.I)
 
 
 class Parsed(NamedTuple):

@@ -1,6 +1,5 @@
 """The registry: a marked part of a README that holds settings and lists ledgers."""
 
-import json
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
@@ -10,6 +9,7 @@ from shipledger.formats.unforget import rules
 from shipledger.formats.unforget.columns import split_row
 from shipledger.markdown import clean
 from shipledger.model import Finding
+from shipledger.patterns import regex
 from shipledger.phrases import quote
 from shipledger.source import Source, inside
 
@@ -22,9 +22,9 @@ NUMBERS = {
 }
 CACHE = ".unforget.json"
 
-_BEGIN = re.compile(r"^ {0,3}<!--\s*unforget-registry:begin\s*-->", re.M)
-_END = re.compile(r"<!--\s*unforget-registry:end\s*-->")
-_LINK = re.compile(r"\[[^\]]*\]\(([^()]*)\)")
+_BEGIN = regex(r"^ {0,3}<!--\s*unforget-registry:begin\s*-->", re.M)
+_END = regex(r"<!--\s*unforget-registry:end\s*-->")
+_LINK = regex(r"\[[^\]]*\]\(([^()]*)\)")
 _UNSET = ("", "(unset)", "-", "—")
 
 
@@ -110,6 +110,8 @@ def lint_registry(source: Source, registry: Registry) -> Iterator[Finding]:
 
 
 def _drift(registry: Registry, data: bytes) -> str:
+    import json
+
     try:
         cached = json.loads(data)
     except (ValueError, RecursionError):

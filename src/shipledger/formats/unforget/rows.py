@@ -88,8 +88,8 @@ def _stray_target(cells: list[str]) -> str:
 def _fit(cells: list[str], layout: Layout) -> list[str]:
     """The likeliest reading of a row that has too many or too few cells."""
     width = len(layout.columns)
-    while len(cells) > width and not cells[0]:
-        cells = cells[1:]
+    blanks = next((place for place, cell in enumerate(cells) if cell), 0)
+    cells = cells[min(blanks, max(len(cells) - width, 0)) :]
     cells = rejoin_code(cells, len(cells) - width)
     finding_at, status_at = layout.position(FINDING), layout.position(STATUS)
     extra = len(cells) - width

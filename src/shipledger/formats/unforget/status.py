@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from shipledger.formats.unforget import rules
 from shipledger.formats.unforget.cells import without_emoji_codes
-from shipledger.markdown import LONGEST_PARSED, live
+from shipledger.markdown import LONGEST_PARSED, MOST_LINKS, is_parsable, live
 from shipledger.model import Rule, State
+from shipledger.patterns import regex
 from shipledger.phrases import quote, suggestion
 
 STATES = {
@@ -32,11 +33,11 @@ LEGACY = {
     "withdrawn": "withdrawn",
 }
 
-TOKEN = re.compile(
-    r"[`*]*+@(?P<name>status|verified|parked|likelihood|basis)\b(?::\s?(?P<value>[\w/-]*))?[`*]*", re.I
+TOKEN = regex(
+    r"[`*]{0,4}+@(?P<name>status|verified|parked|likelihood|basis)\b(?::\s?(?P<value>[\w/-]*))?[`*]*", re.I
 )
-_LEAD = re.compile(r"[\W\d_ℹ]*")
-_LEGACY_WORD = re.compile(rf"(?:{'|'.join(LEGACY).replace(' ', '[ -]')})(?![^\W_])", re.I)
+_LEAD = regex(r"[\W\d_ℹ]*")
+_LEGACY_WORD = regex(rf"(?:{'|'.join(LEGACY).replace(' ', '[ -]')})(?![^\W_])", re.I)
 _UNDONE = (
     r"re-?opened|still (?:broken|open|blocked|failing)|(?:does not|doesn['’]t) work"
     r"|(?:is|are|remains?|stays|still) (?:[\w-]+ ){0,3}?(?<!ad )blockers?"
@@ -44,14 +45,14 @@ _UNDONE = (
     r"|(?:^|(?<=[;.,(] )|(?<=\())(?:release |ship )?blocker(?= ?(?:$|[:;.,)]))"
 )
 _OWED = r"still owed|not (?:yet )?verified|unverified|(?:verify|verification|check) (?:is )?(?:owed|pending)"
-_DOUBT = re.compile(rf"(?<![^\W_])(?:(?P<undone>{_UNDONE})|(?P<owed>{_OWED}))(?![^\W_])", re.I)
+_DOUBT = regex(rf"(?<![^\W_])(?:(?P<undone>{_UNDONE})|(?P<owed>{_OWED}))(?![^\W_])", re.I)
 _NEGATION = r"\b(?:not|no|never|nothing|none|without|\w+n['’]t)\b"
-_NEGATED = re.compile(rf"{_NEGATION}(?: [\w-]+)? $", re.I)
-_NOT_A_BLOCKER = re.compile(rf"{_NEGATION}|\b(?:was|former|last|fixed|cleared|resolved)\b", re.I)
-_VERB_BEFORE = re.compile(r"\b(?:can|could|will|would|should|must|to|they|we) $", re.I)
-_VERB_AFTER = re.compile(r" (?:the|an?|it|them|their|its|fine|ok|as expected|without|\w+ly)\b", re.I)
-_CLOSED_AGAIN = re.compile(r"\bre-?(?:closed|fixed|verified)\b|\b(?:closed|fixed|verified) again\b", re.I)
-_LEGACY_OWED = re.compile(r"(?<!nothing )\bowed\b|^\W*(?:partial|partly|mostly|except|but\b)|^\?", re.I)
+_NEGATED = regex(rf"{_NEGATION}(?: [\w-]+)? $", re.I)
+_NOT_A_BLOCKER = regex(rf"{_NEGATION}|\b(?:was|former|last|fixed|cleared|resolved)\b", re.I)
+_VERB_BEFORE = regex(r"\b(?:can|could|will|would|should|must|to|they|we) $", re.I)
+_VERB_AFTER = regex(r" (?:the|an?|it|them|their|its|fine|ok|as expected|without|\w+ly)\b", re.I)
+_CLOSED_AGAIN = regex(r"\bre-?(?:closed|fixed|verified)\b|\b(?:closed|fixed|verified) again\b", re.I)
+_LEGACY_OWED = regex(r"(?<!nothing )\bowed\b|^\W*(?:partial|partly|mostly|except|but\b)|^\?", re.I)
 
 
 class Fault(NamedTuple):
@@ -78,8 +79,8 @@ def token(name: str, value: str) -> str:
 
 
 def read_status(cell: str) -> Status:
-    if len(cell) > LONGEST_PARSED:
-        message = f"has a Status cell past the limit of {LONGEST_PARSED:,} characters."
+    if len(cell) > MOST_LINKS and not is_parsable(cell):
+        message = f"has a Status cell past the limit of {LONGEST_PARSED:,} characters or {MOST_LINKS} links."
         return _doubtful(
             "unknown", "", {}, Fault(rules.UNKNOWN_VALUE, message, "Move it to the detail block.")
         )
