@@ -1,0 +1,178 @@
+"""Jobs that end in a verdict: the `shipledger` check run, or a deployment's review."""
+
+import logging
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, NoLedger
+from shipledger.flows import check_run
+from shipledger.flows.pull_request import Checked, Conversation, check_merge_group
+from shipledger.flows.recheck import touches_ledgers
+from shipledger.flows.release import gate_commit
+from shipledger.github import checks, deployments, pulls
+from shipledger.github.files import GitHubCommit
+from shipledger.github.repository import Repository
+from shipledger.load import load
+from shipledger.model import Verdict
+from shipledger.render import inert, wording
+from shipledger_app.jobs import Kind, spread
+from shipledger_app.work import Work, failed_run, untold
+
+log = logging.getLogger(__name__)
+
+CHECKING = {"checks": "write", "contents": "read", "issues": "read", "pull_requests": "write"}
+REVIEWING = {"actions": "read", "contents": "read", "deployments": "write"}
+
+_STRICTEST_FIRST = ("failure", "success", "neutral")
+_QUEUED_ON = re.compile(r"gh-readonly-queue/.*/pr-\d+-([0-9a-f]{40,64})$")
+
+
+class Judged(NamedTuple):
+    subject: str
+    run: checks.CheckRun
+    checked: Checked | None  # None if there is no ledger.
+
+
+def pull_request(work: Work) -> None:
+    repository = work.repository(CHECKING)
+    conversation = Conversation(repository, work.job.number)
+    work.owed = conversation.pull.head if conversation.pull.is_open else ""
+    head = conversation.pull.head
+    _report(work, repository, head, _pull_requests_on(repository, head, conversation))
+
+
+def merge_group(work: Work) -> None:
+    _report_group(work, work.repository(CHECKING), work.job.base)
+
+
+def tag(work: Work) -> None:
+    repository = work.repository(CHECKING)
+    try:
+        commit = work.owed = repository.commit_of(f"tags/{work.job.ref}")
+    except Missing:
+        if work.job.failures:  # Not merely too new to be seen, so it was deleted.
+            return
+        raise
+    # With the pull requests, or a tag on one's head would replace its verdict.
+    _report(work, repository, commit, _pull_requests_on(repository, commit), [_release(repository, commit)])
+
+
+def rerun(work: Work) -> None:
+    """The event names only a commit, and lists no pull request that comes from a fork."""
+    repository, commit = work.repository(CHECKING), work.job.commit
+    if queued := _QUEUED_ON.search(work.job.ref):
+        _report_group(work, repository, queued[1])
+    else:
+        found = _pull_requests_on(repository, commit)
+        _report(work, repository, commit, found, [] if found else [_release(repository, commit)])
+
+
+def recheck(work: Work) -> None:
+    """No event reaches a pull request when its base moves. With no branch, this takes them all."""
+    job, repository = work.job, work.repository(CHECKING)
+    waiting = list(pulls.still_open(repository, **({"base": job.ref} if job.ref else {})))
+    if not waiting or (job.base and not _may_differ(repository, job.ref, job.base)):
+        return
+    jobs = [
+        job.then(Kind.PULL_REQUEST, number=one.number, commit=one.head, in_background=True) for one in waiting
+    ]
+    work.submit(*(jobs if job.ref else spread(jobs)))
+
+
+def _may_differ(repository: Repository, branch: str, before: str) -> bool:
+    try:
+        snapshot = load(GitHubCommit(repository, repository.commit_of(f"heads/{branch}")))
+        return touches_ledgers(snapshot, repository, before)
+    except CouldNotTell:
+        return True  # Each pull request's own check will say what is wrong.
+
+
+def _pull_requests_on(
+    repository: Repository, commit: str, known: Conversation | None = None
+) -> list[Conversation]:
+    """The list may lag, so each is read again. GitHub's look-up by commit cannot be trusted for forks."""
+    found = {known.pull.number: known} if known else {}
+    for listed in pulls.still_open(repository):
+        if listed.head == commit and listed.number not in found:
+            found[listed.number] = Conversation(repository, listed.number)
+    return [one for _, one in sorted(found.items()) if one.pull.is_open and one.pull.head == commit]
+
+
+def _judged(repository: Repository, commit: str, subject: str, judge: Callable[[], Checked]) -> Judged:
+    try:
+        checked = judge()
+    except NoLedger as error:
+        return Judged(subject, checks.CheckRun("neutral", "No ledger", inert.inline(str(error))), None)
+    except GitHubError:
+        raise
+    except CouldNotTell as error:
+        checked = untold(repository, commit, str(error))
+    return Judged(subject, check_run.check_run(checked), checked)
+
+
+def _release(repository: Repository, commit: str) -> Judged:
+    return _judged(repository, commit, "the release gate", partial(gate_commit, repository, commit))
+
+
+def _report_group(work: Work, repository: Repository, base: str) -> None:
+    commit = work.job.commit
+    judge = partial(check_merge_group, repository, work.job.ref, base, commit)
+    group = _judged(repository, commit, "the merge queue", judge)
+    _report(work, repository, commit, _pull_requests_on(repository, commit), [group])
+
+
+def _report(
+    work: Work,
+    repository: Repository,
+    commit: str,
+    conversations: Sequence[Conversation],
+    others: Sequence[Judged] = (),
+) -> None:
+    judged = [_judged(repository, commit, f"#{one.pull.number}", one.check) for one in conversations]
+    if judged or others:
+        work.publish(repository, commit, _strictest([*judged, *others]))
+    # The verdict stands, whatever becomes of the comments.
+    work.owed = ""
+    for conversation, (_, _, checked) in zip(conversations, judged, strict=True):
+        if checked:
+            try:
+                conversation.publish(checked)
+            except Denied as error:  # A locked conversation, say.
+                log.warning("The comment was not posted. %s", error)
+
+
+def _strictest(judged: Sequence[Judged]) -> checks.CheckRun:
+    """A check belongs to a commit, so everything that stands on the commit shares it."""
+    subject, run, _ = min(judged, key=lambda one: _STRICTEST_FIRST.index(one.run.conclusion))
+    if len({one.run.conclusion for one in judged}) == 1:
+        return run
+    note = f"This commit has more than one verdict. The strictest counts, which is that of {subject}."
+    return run._replace(summary=f"> [!NOTE]\n> {note}\n\n{run.summary}")
+
+
+def show_failure(work: Work, problem: str) -> None:
+    if work.owed:
+        repository = work.repository({"checks": "write"})
+        work.publish(repository, work.owed, failed_run(repository, work.owed, problem))
+
+
+def deployment(work: Work) -> None:
+    job, repository = work.job, work.repository(REVIEWING)
+    _, run, checked = _release(repository, job.commit)
+    if not checked:
+        # This environment asked for the gate, so a missing ledger is no pass.
+        deployments.review(repository, job.number, job.ref, False, run.summary)
+        return
+    judgement = checked.judgement
+    lines = [f"{wording.headline(judgement)}.", judgement.problem]
+    lines += [f"{entry.name}: {entry.title}" for entry in judgement.blockers[:10]]
+    lines += [f"{error.path}:{error.line}: {error.message}" for error in judgement.errors[:10]]
+    comment = "\n\n".join(inert.inline(line, 300) for line in lines if line)
+    deployments.review(repository, job.number, job.ref, judgement.verdict is Verdict.PASS, comment)
+
+
+def reject_deployment(work: Work, problem: str) -> None:
+    comment = inert.inline(f"Could not tell. {problem} Run the job again.")
+    deployments.review(work.repository(REVIEWING), work.job.number, work.job.ref, False, comment)
