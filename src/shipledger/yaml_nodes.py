@@ -45,7 +45,7 @@ class _Composer(_Loader):  # type: ignore[misc]
 def compose(path: str, text: str) -> yaml.Node | None:
     try:
         node: yaml.Node | None = yaml.compose(text, Loader=_Composer)
-        if node and re.search(r"&[\w-]", text):
+        if node and _may_have_aliases(text):
             _Expansion().size(node)
     except _PastLimit as error:
         raise Unreadable(path, str(error)) from None
@@ -56,9 +56,24 @@ def compose(path: str, text: str) -> yaml.Node | None:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and may meet its own limit first.
             raise Unreadable(path, _TOO_DEEP, line) from None
-        problem = ", ".join(filter(None, (error.context, error.problem)))
+        problem = _invisible(text, line) or ", ".join(filter(None, (error.context, error.problem)))
         raise Unreadable(path, f"is not valid YAML on line {line}: {problem}", line) from None
     return node
+
+
+def _may_have_aliases(text: str) -> bool:
+    anchors, aliases = (re.findall(rf"{sign}(\S[\w-]*)", text) for sign in ("&", r"\*"))
+    return not set(anchors).isdisjoint(aliases)
+
+
+def _invisible(text: str, line: int) -> str:
+    """The causes that the parser's own words do not reveal. It often stumbles a line after them."""
+    near = "\n".join(text.split("\n", line)[max(line - 2, 0) : line])
+    if re.search(r"(?m)^ *+\t", near):
+        return "a tab indents this line or the one above; use spaces"
+    if re.search(r"(?m)(?:^[ -]*+|:)\xa0", near):
+        return "a no-break space stands for a space on this line or the one above; retype it"
+    return ""
 
 
 def line_of(node: yaml.Node) -> int:

@@ -50,6 +50,10 @@ def test_a_slip_is_an_error_and_hides_no_blocker(old, new):
     assert errors(files)
 
 
+def test_an_entry_that_lost_its_heading_is_an_error_even_with_a_true_index():
+    assert errors(memory(Open=entry("T-001").removeprefix("### "))) == ["entry-heading"]
+
+
 @pytest.mark.parametrize("hidden", ["```md\n{}```", "~~~\n{}~~~", "<!--\n{}-->"])
 def test_a_sample_is_not_an_entry(hidden):
     read = snapshot(memory(Open=entry("T-001", body=hidden.format(entry("T-002")))))

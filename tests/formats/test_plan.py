@@ -159,11 +159,13 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("a: " + "[" * 200_000, "limit of 100 levels"),
         ("a:\n" + "- " * 200_000, "limit of 100 levels"),
         ("a: 1\nb: \x01\n", "not valid YAML on line 2"),
+        ("a:\n\tb: 1\n", "a tab indents"),
+        ("a:\xa01\nb: 2\n", "no-break space"),
         ("<<<<<<< HEAD\na: 1\n=======\n", "unfinished merge"),
     ],
-    ids=["bomb", "loop", "flow", "block", "control", "merge"],
+    ids=["bomb", "loop", "flow", "block", "control", "tab", "no-break space", "merge"],
 )
-def test_hostile_yaml_is_refused_by_name(top, cause):
+def test_bad_yaml_is_refused_by_name(top, cause):
     assert cause in snapshot(plan(task(1), top=top + "\n")).unreadable[0].message
 
 

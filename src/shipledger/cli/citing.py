@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from shipledger.cli.output import PATH, echo, echo_json, format_option
+from shipledger.cli.looking_up import ledger_option, open_ledgers
+from shipledger.cli.output import echo, echo_json, format_option
 from shipledger.errors import CouldNotTell
-from shipledger.flows.local import read_all
 from shipledger.formats.base import Citation
 from shipledger.phrases import quote
 from shipledger.render.terminal import safe, words
@@ -16,17 +16,17 @@ from shipledger.render.terminal import safe, words
 
 @click.command("refs")
 @click.argument("name", metavar="[ID]", default="")
-@click.option("--root", type=PATH, help="The repository, if it is not the current one.")
+@ledger_option
 @format_option()
-def refs_command(name: str, root: Path | None, output_format: str) -> None:
+def refs_command(name: str, ledger: Path | None, output_format: str) -> None:
     """List the places that cite an entry, or every entry, beside its title."""
-    snapshot = read_all([root] if root else [])
+    _, snapshot = open_ledgers(ledger)
     for finding in snapshot.unreadable:
         raise CouldNotTell(f"{finding.path}:{finding.line}: {finding.message} {finding.fix}")
     wanted = name.lstrip("@").casefold()
     every = (one for format_ in snapshot.formats for one in format_.citations(snapshot.workspace(format_)))
     found = sorted(one for one in every if wanted in ("", one.target.casefold()))
-    known = (entry for ledger in snapshot.ledgers.values() for entry in (*ledger.entries, *ledger.archived))
+    known = (entry for one in snapshot.ledgers.values() for entry in (*one.entries, *one.archived))
     if wanted and not found and not any(entry.id.casefold() == wanted for entry in known):
         raise CouldNotTell(f"No entry is numbered {quote(name)}, and nothing cites it.")
     if output_format == "json":

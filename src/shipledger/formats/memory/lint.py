@@ -14,6 +14,7 @@ LONGEST_TITLE = 80
 
 _HEADING = re.compile(r"###\s+([A-Z])-\d{3,}\b")
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_META = re.compile(r"> ?[_*]\d{4}-\d\d-\d\d\s·[^·]*+·")
 _BY_LINE = re.compile(r"\b(?:friction|todo|decision|faq)\.md`?(?:[ ,(#]{1,2}(?:L|lines? )|:)\d+")
 
 
@@ -41,7 +42,7 @@ def _title(document: Document) -> Iterator[Finding]:
 
 
 def _lines(document: Document) -> Iterator[Finding]:
-    path = document.path
+    path, manual = document.path, document.manual
     if document.unclosed:
         message = "This code fence or comment is never closed, so GitHub shows nothing after it as an entry."
         yield rules.UNCLOSED.at(path, document.unclosed, "", message, "Close it.")
@@ -54,6 +55,9 @@ def _lines(document: Document) -> Iterator[Finding]:
         if len(line) > WIDTH and place not in exempt and is_too_long(line):
             message = f"This line is {width(line.rstrip())} columns wide."
             yield rules.LINE_LENGTH.at(path, place + 1, "", message, f"Wrap it at {WIDTH}.")
+        if place not in exempt and _META.match(line) and not any(place in part for part in manual):
+            message = "This line of date, area and status has no heading above it, so its entry is not read."
+            yield rules.HEADING.at(path, place + 1, "", message, "Start the heading with `### ` and the ID.")
         if ".md" in line and place not in exempt and (found := _BY_LINE.search(line)):
             message = f"{quote(found[0])} will point elsewhere as soon as that file changes."
             yield rules.LINE_REFERENCE.at(path, place + 1, "", message, "Cite the entry by its ID.")

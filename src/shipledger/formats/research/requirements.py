@@ -16,7 +16,7 @@ MOST_ANCHORS = 3
 
 _QUOTED = re.compile(r'"([^"]*+)"|“([^“”]*+)”|«((?:[^«»]|«[^«»]*+»)*+)»|„([^„“”]*+)[“”]|「([^「」]*+)」')
 _ANCHOR = re.compile(r"SOURCE\.md")
-_FILLER = r"(?:[\W_]|stated|diverges|and){0,40}?"
+_FILLER = r'(?:[^\w"“«]|_|stated|diverges|and){0,40}+'
 _JOINS = re.compile(_FILLER)
 _ANCHORED = re.compile(rf"{_FILLER}SOURCE\.md")
 _OTHER_FILE = re.compile(r"[ (`\[]{1,4}[\w./-]{1,200}\.\w{1,5}\b")
