@@ -148,3 +148,15 @@ def test_local_commands_import_nothing_heavy(tmp_path):
         imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
         assert "mistune" in imported
         assert not imported & {"github", "requests", "yaml", "jinja2", "flask", "dbos", "re2"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "code"),
+    [
+        ("{path: 'plans/*', format: plan}", 0),
+        ("{path: 'plans/*'}", 2),
+        ("{path: '*.md', format: unforget}", 2),
+    ],
+)
+def test_only_ledgers_that_come_and_go_may_all_be_absent(tmp_path, setting, code):
+    assert shipledger("gate", write(tmp_path, {CONFIG: f"ledgers: [{setting}]"})).code == code

@@ -40,9 +40,9 @@ def load(
 
 
 def require_ledger(snapshot: Snapshot, where: str) -> Snapshot:
-    if snapshot.ledgers:
-        return snapshot
     config = snapshot.config
+    if snapshot.ledgers or (config.ledgers and all(map(_may_match_nothing, config.ledgers))):
+        return snapshot
     patterns = [ledger.path for ledger in config.ledgers or ()]
     looked_for = listed(patterns or [format_.looked_for for format_ in reversed(FORMATS.values())])
     raise (CouldNotTell if config.path else NoLedger)(
@@ -50,6 +50,15 @@ def require_ledger(snapshot: Snapshot, where: str) -> Snapshot:
         "Unforget's default set-up git-ignores UNFORGET.md: if you have one, commit it "
         f"(git add -f). If it has another name, list it under ledgers in {CONFIG_PATH}."
     )
+
+
+def _is_glob(setting: LedgerConfig) -> bool:
+    return "*" in setting.path or "?" in setting.path
+
+
+def _may_match_nothing(setting: LedgerConfig) -> bool:
+    """Plans and the like come and go. A ledger that gates releases must be there."""
+    return _is_glob(setting) and bool(setting.format) and not FORMATS[setting.format].targets
 
 
 def discover(source: Source) -> Iterator[LedgerConfig]:
@@ -64,10 +73,9 @@ def _configured(source: Source, config: Config) -> Iterator[LedgerConfig]:
     if config.ledgers is None:
         yield from discover(source)
         return
-    is_glob = {setting: any(mark in setting.path for mark in "*?") for setting in config.ledgers}
-    discovered = list(discover(source)) if any(is_glob.values()) else []
+    discovered = list(discover(source)) if any(map(_is_glob, config.ledgers)) else []
     for setting in config.ledgers:
-        if not is_glob[setting]:
+        if not _is_glob(setting):
             yield _claimed(source, setting)
             continue
         for ledger in discovered:

@@ -30,7 +30,8 @@ class Proposal(NamedTuple):
         proposal = self
         for path in _addressed(self.after, edit, ledger):
             proposal = proposal._with(edit, proposal.after.ledgers[path], today)
-        return proposal
+        # Many ledgers may each have nothing to do.
+        return proposal._replace(summaries=tuple(dict.fromkeys(proposal.summaries)))
 
     def _with(self, edit: Edit, ledger: Ledger, today: date) -> "Proposal":
         current, format_ = self.after, FORMATS[ledger.format]
@@ -42,7 +43,9 @@ class Proposal(NamedTuple):
                 with_texts(current.source, edited.files), current.config, only, current.ledgers.values()
             )
             guard(current, after, edit)
-        summary = f"{ledger.path}: {edited.summary}" if len(current.ledgers) > 1 else edited.summary
+        is_placed = edited.files and len(current.ledgers) > 1
+        where = ledger.path if ledger.path in edited.files else next(iter(edited.files), "")
+        summary = f"{where}: {edited.summary}" if is_placed else edited.summary
         return Proposal(
             self.before, after, self.files | dict(edited.files), (*self.summaries, summary), edited.id
         )
