@@ -78,17 +78,27 @@ def _configured(source: Source, config: Config) -> Iterator[LedgerConfig]:
         if not _is_glob(setting):
             yield _claimed(source, setting)
             continue
-        for ledger in discovered:
+        known = {ledger.path for ledger in discovered}
+        others = [path for path in source.paths if path not in known and _fits(path, setting.path)]
+        formats = [format_ for format_ in FORMATS.values() if setting.format in ("", format_.name)]
+        by_content = [
+            LedgerConfig(path, one.name) for one in formats for path in one.recognise(source, others)
+        ]
+        for ledger in (*discovered, *by_content):
             if _matches(source, ledger, setting):
                 yield setting._replace(path=ledger.path, format=ledger.format)
 
 
+def _fits(path: str, glob: str) -> bool:
+    return fnmatchcase(path, glob) or fnmatchcase(path, glob.replace("**/", ""))
+
+
 def _matches(source: Source, ledger: LedgerConfig, setting: LedgerConfig) -> bool:
-    patterns = (setting.path, setting.path.replace("**/", ""))
     same_format = not setting.format or not ledger.format or setting.format == ledger.format
     # A ledger that is a folder is also named by any of its files.
-    names = (ledger.path, *source.folder(ledger.path))
-    return same_format and any(fnmatchcase(name, pattern) for name in names for pattern in patterns)
+    return same_format and any(
+        _fits(name, setting.path) for name in (ledger.path, *source.folder(ledger.path))
+    )
 
 
 def _named(source: Source, config: Config, paths: Sequence[str]) -> Iterator[LedgerConfig]:

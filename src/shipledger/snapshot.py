@@ -81,8 +81,9 @@ class Snapshot:
     def _own_findings(self) -> Iterator[Finding]:
         for ledger in self.ledgers.values():
             if ledger.unreadable and ledger.unreadable not in ledger.findings:
-                yield ledger.unreadable
-            yield from ledger.findings
+                yield ledger.unreadable  # What else half-read text seems to show would only mislead.
+            else:
+                yield from ledger.findings
 
     def _joint_findings(self) -> Iterator[Finding]:
         for format_ in self.formats:

@@ -75,9 +75,49 @@ def test_reopen_strikes_the_pointer(edit, pointer):
     assert (ids(snapshot(after).blockers), snapshot(after).findings) == (["A1"], [])
 
 
-def test_a_note_that_would_contradict_the_token_goes_to_the_detail_block(edit):
-    _, after = edit(ledger(row("A1")), "close", "A1", "--verified", "user", "--note", "v1 is still broken")
-    assert (snapshot(after).blockers, after.count("still broken")) == ([], 1)
+def test_a_reason_that_would_contradict_the_token_goes_to_the_detail_block(edit):
+    _, after = edit(ledger(row("A1")), "withdraw", "A1", "--reason", "the idea does not work")
+    assert (snapshot(after).blockers, after.count("does not work")) == ([], 1)
+
+
+def test_remarks_in_ratings_and_in_the_header_are_kept(edit):
+    before = ledger(row("A1", NEXT).replace("HIGH", "HIGH (tax law)").replace("Small", "2 days"))
+    _, after = edit(
+        before.replace("(2.0)", "(2.0; signed by hand)"),
+        "edit",
+        "A1",
+        "--urgency",
+        "low",
+        "--effort",
+        "large",
+    )
+    _, after = edit(after, "promote", "--release", "2.2", "--yes")
+    assert all(words in after for words in ("HIGH (tax law)", "2 days", "signed by hand"))
+
+
+@pytest.mark.parametrize(
+    ("details", "staying"),
+    [
+        ("- **A1** - Mended.\n- A2 - Steps.\n", "- A2 - Steps."),
+        (
+            "- **A1** - Mended.\n\n[1]: https://example.test\n\n- **A2** - See [1].\n",
+            "[1]: https://example.test",
+        ),
+        ("- **A2** - Steps.\n- **A1** - Mended.\n\nAsk the till team.\n", "Ask the till team."),
+        ("- **A1**, **A2** - One cause.\n", "One cause."),
+        ("- **A2** - Steps.\n\n## Release notes\n\n- **A1** - Prints once.\n", "Prints once."),
+    ],
+)
+def test_archive_moves_only_what_is_the_rows_own(edit, details, staying):
+    result, after = edit(
+        f"{ledger(row('A1', status=DONE), row('A2'))}\n### Detail\n\n{details}", "archive", "--yes"
+    )
+    assert (result.code, ids(snapshot(after).entries), staying in after, "Mended" in after) == (
+        0,
+        ["A2"],
+        True,
+        False,
+    )
 
 
 def test_add_takes_an_id_that_was_never_used(edit):
@@ -110,6 +150,7 @@ def test_padding_dashes_and_line_ends_stay(edit):
         ("close A9", 2, "No entry matches"),
         ("close A1 --verified code", 2, "why reading the code is enough"),
         ("close A1 --verified session-claimed", 2, "not a tier"),
+        ("close A1 --verified user --note reopened", 1, 'also says "reopened"'),
         ("edit A1 --status done-verified", 2, "needs a tier"),
         ("edit A1 --target NEXT", 2, "needs a reason"),
         ("edit A1 --urgency P0", 2, "not on the scale"),

@@ -87,6 +87,14 @@ def test_from_a_new_row_to_a_release(repo):
         ("/ledger demote this is minor", {"A1": "NEXT open"}, ": this is minor"),
         ("/ledger demote to later printing is off", {"A1": "LATER open"}, ": printing is off"),
         ('/ledger demote A2 --to SOMEDAY --reason "no printer"', {"A2": "SOMEDAY open"}, ": no printer"),
+        ("/ledger demote later builds are fine", {"A1": "NEXT open"}, ": later builds are fine"),
+        ("/ledger close pass --verified user to it", {"A1": "THIS done-unverified"}, "--verified user to it"),
+        (
+            "/ledger close A2 --verified user --note seen",
+            {"A2": "THIS done-verified"},
+            "`@verified:user` seen",
+        ),
+        ("/ledger withdraw v2 drops it", {"A1": "THIS withdrawn"}, "v2 drops it"),
         ("/ledger withdraw by design", {"A1": "THIS withdrawn"}, "by design"),
         ("/ledger add This scale | drifts", {"S1": "SOMEDAY open"}, "| This scale \\| drifts |"),
         ("/ledger add THIS Scale drifts --section audit", {"A4": "THIS open"}, "| Scale drifts |"),
@@ -111,6 +119,8 @@ def test_an_edit_on_an_issue_goes_to_a_pull_request(repo, issue, command, change
         ("/ledger verify session-claimed", "writer", "not a tier"),
         ("/ledger withdraw", "writer", "why it will not be done"),
         ("/ledger close A99", "writer", "has no A99"),
+        ("/ledger close A1 A2", "writer", "for one entry"),
+        ("/ledger withdraw A2 covers this", "writer", "could withdraw A2"),
         ("/ledger clsoe", "writer", "Did you mean close?"),
         ("/ledger close\n/ledger reopen A3", "writer", "already open"),
         ("/ledger track", "writer", "already tracked, as A1"),
@@ -204,6 +214,12 @@ def test_the_rolling_branch_keeps_peoples_commits_and_takes_in_the_default_branc
         ["A2", "A4"], "THIS done-unverified"
     )
     assert None not in (repo.read("notes.txt"), repo.read("till.py"))
+
+
+def test_an_id_that_both_branches_add_is_reported(repo, issue):
+    say(issue, "/ledger add Ours --section audit")
+    repo.commit({"UNFORGET.md": ledger(A1, A2, A3, row("A4"))})
+    assert "both add A4" in say(issue, "/ledger close")
 
 
 def test_a_true_conflict_is_left_to_people(repo, issue):

@@ -8,6 +8,7 @@ from shipledger.errors import BadConfig, CouldNotTell
 from tests.ledgers import (
     CONFIG,
     DONE,
+    HEADER,
     NEXT,
     OPEN,
     OWED,
@@ -194,3 +195,42 @@ def test_no_mutation_passes_with_the_blocker_gone(judged, first_seed):
                 f"{seed}\n{head}"
             )
     assert 100 < passed < 900
+
+
+@pytest.mark.parametrize("mended", ["ledgers: [other.md]", "gate: {targets: [NOW]}"])
+def test_mending_the_configuration_is_no_way_round(judged, mended):
+    files = {"UNFORGET.md": BASE, "other.md": ledger()}
+    assert errors(judged(files | {CONFIG: "gates: 1"}, files | {CONFIG: mended})) == ["blocker-removed"]
+
+
+def test_a_new_blocker_cannot_start_in_the_archive(judged):
+    assert errors(judged(BASE, {"UNFORGET.md": BASE, ARCHIVE: archive(row("A8"))})) == ["blocker-removed"]
+
+
+def test_two_sound_edits_that_together_hide_a_blocker(judged):
+    def with_table(*rows, opener="", closer=""):
+        return f"{ledger()}\n{opener}\n## More\n\n{HEADER}" + "\n".join([*rows, A3, "", closer, ""])
+
+    judgement = judged(with_table(A1), with_table(opener="<!--", closer="-->"), fork=with_table(), code=False)
+    assert [(one.rule, one.id) for one in judgement.errors] == [("blocker-removed", "A1")]
+
+
+def test_a_copy_of_a_row_may_go_and_a_numbered_row_may_be_reworded(judged):
+    assert judged(ledger(A1, A1), ledger(A1), code=False).verdict == "pass"
+    unnumbered, numbered = row("", title="Drawer sticks"), row("A4", title="Drawer sticks when cold")
+    assert judged(ledger(unnumbered), ledger(numbered), code=False).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "last", ["Spawned-from: A2.", "**Verify-still-open:** `grep a. b.py` — expect: one hit."]
+)
+def test_a_reason_may_follow_a_recipe_or_a_link_on_its_line(judged, last):
+    head = with_a1(row("A1", NEXT), A1=f"{OLD} {last} Only the beta prints.")
+    assert (
+        judged(with_a1(A1, A1=f"{OLD} {last}"), head).comparison.changes[0].words == "Only the beta prints."
+    )
+
+
+def test_a_new_title_is_shown_beside_the_old_one(judged):
+    (change,) = judged(BASE, with_a1(row("A1", status=DONE, title="Another task"))).comparison.changes
+    assert change.title == "Another task (was: Receipt A1 prints twice)"

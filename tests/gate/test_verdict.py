@@ -37,6 +37,7 @@ FAULTY = row("A4", NEXT, "`@status:done-verified`")
         (ledger(A1, A2, A3, row("A4"), A4="A new one."), {}, "fail pass pass"),
         (ledger(row("A1", status=OWED), A2, A3), {}, "pass pass pass"),
         (ledger(A1, A2, A3, A1="Traced to the driver."), {}, "pass pass pass"),
+        (ledger(A1, A2, A3, A1="2026-12-01: #123"), {}, "pass pass pass"),
         (ledger(A1, A2, A3, A3="Traced to the driver."), {}, "fail pass pass"),
         (ledger(A1.replace("Small", "Large"), A2, A3), {}, "fail pass pass"),
         (BASE, {"named": snapshot(BASE).blockers[:1]}, "pass pass pass"),
@@ -188,3 +189,18 @@ def test_what_is_a_release(head, into_default, labels, expected):
 def test_naming_a_blocker(description, named):
     blockers = snapshot(BASE).blockers
     assert ids(named_blockers(description, blockers, {blockers[0]: 12}, "acme/demo")) == named
+
+
+def test_errors_that_only_the_merge_has(judged):
+    note = {"A1": "Seen once.\n  Code-is-sufficient: a constant\n  More."}
+    head = ledger(row("A1", status="`@status:done-verified` `@verified:code`"), **note)
+    assert rules_of(judged(ledger(A1, A1="Seen once.\n  More."), head, fork=ledger(A1, **note)).errors) == [
+        "tier"
+    ]
+    twice = judged(ledger(A3, A1, A2), ledger(A1, A2, A3), fork=ledger(A1, A2), code=False)
+    assert rules_of(twice.errors) == ["duplicate-id", "id-reused"]
+
+
+def test_old_errors_stay_old_through_a_repair_or_a_new_row(judged):
+    assert judged(CONFLICTED + FAULTY, ledger(A3, A2, FAULTY), code=False).verdict == "pass"
+    assert judged(ledger(A1, "", A2), ledger(A1, "", A3, A2), code=False).verdict == "pass"

@@ -115,6 +115,9 @@ def test_only_the_leading_live_word_of_a_target_counts(target, blocks):
         f"{DONE} with an ad blocker on",
         f"{DONE}; old receipts still open correctly",
         f"{DONE}; not reopened since",
+        f"{DONE}; works when the app is reopened",
+        f"{DONE}; shows the unverified emails banner",
+        "Fixed, no check pending",
         f"{DONE}; re-opened in May and re-closed in June",
         *("Fixed", "**Done**", "✅ Closed 2026-05-01", "Skipped", "withdrawn", "Fixed, nothing owed"),
     ],
@@ -132,6 +135,10 @@ def test_resolved(status):
             (text, [])
             for text in ("Fixed, device check owed", "done-unverified", "Fixed?", "Done except iPad")
         ),
+        *((text, []) for text in ("Fixed in part", "Done: 2 of 5", "Fixed, awaiting QA", "Fixed → reverted")),
+        *((text, []) for text in ("Fixed on iOS, Android still pending", "Fixed - needs a device test")),
+        ("Closed-source SDK blocks this", ["unknown-value"]),
+        (f"{DONE}; still fails on iPad", ["contradiction"]),
         (f"~~{DONE}~~ {OPEN}", []),
         (f"~`@status:withdrawn`~ {OPEN}", []),
         (f"<!-- {DONE} --> {OPEN}", []),
@@ -226,6 +233,7 @@ def test_a_table_that_github_shows_counts_wherever_it_is(more):
         f"| Target | Meaning |\n|---|---|\n| {THIS} | Must ship |\n",
         f"| Target | Count | Meaning |\n|---|---|---|\n| {THIS} | 3 | Must ship |\n",
         "| # | Step | Status |\n|---|---|---|\n| 1 | This first | Open |\n",
+        f"| ID | Target | Summary | Owner |\n|---|---|---|---|\n| A9 | {NEXT} | Receipts | web |\n",
         "Targets: 🔴 THIS | 🔵 NEXT | 🟡 LATER | ⚪ SOMEDAY\n",
         "```\n<<<<<<< ours\n```\n",
     ],
@@ -359,3 +367,28 @@ def test_spawn_links_reach_other_ledgers_and_the_archive():
         "MI-UNFORGET.md": ledger(row("MI-1"), **{"MI-1": "Spawned-from: A2"}),
     }
     assert snapshot(files).findings == []
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        f"| ID | Target | Issue | State |\n|---|---|---|---|\n| A1 | {THIS} | Crash | Open |\n",
+        f"| A1 | {THIS} | Crash | Open |\n",
+        f"<table>\n<tr><td>A1</td><td>{THIS}</td>\n<td>Crash</td><td>Open</td></tr>\n</table>\n",
+    ],
+)
+def test_an_id_and_a_target_make_a_row_in_any_kind_of_table(more):
+    read = snapshot(f"{CALM}\n{more}")
+    assert ids(read.blockers) == ["A1"]
+    assert any(finding.is_error for finding in read.findings)
+
+
+def test_a_glob_finds_a_ledger_of_any_name():
+    files = {
+        "docs/debt.md": ledger(row("A1")),
+        "docs/debt-archive.md": archive(),
+        "docs/guide.md": "# Guide\n",
+    }
+    assert list(snapshot(files | {".github/shipledger.yml": "ledgers: ['docs/*.md']"}).ledgers) == [
+        "docs/debt.md"
+    ]

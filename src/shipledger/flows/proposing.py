@@ -18,6 +18,7 @@ from shipledger.github.repository import Repository
 from shipledger.line_merge import merge
 from shipledger.load import load, require_ledger
 from shipledger.render import inert
+from shipledger.rules import DUPLICATE_ID
 from shipledger.source import Overlay, Source, with_texts
 
 BRANCH = "shipledger/ledger-"
@@ -110,7 +111,8 @@ def _footing(repository: Repository, head: str, main: str, pull: PullRequest | N
         at_head = GitHubCommit(repository, head)
         return _Footing(at_head, at_head, (head,), {})
     base, fork, at_head, changed = files.compare(repository, main, head)
-    ledger_files = [path for ledger in load(base).ledgers.values() for path in ledger.files]
+    at_base, where = load(base), f"pull request {pull.number}" if pull else "the bot's branch"
+    ledger_files = [path for ledger in at_base.ledgers.values() for path in ledger.files]
     if all(base.version(path) == fork.version(path) for path in (*ledger_files, *CONFIG_PATHS)):
         return _Footing(at_head, at_head, (head,), {})
     carried: dict[str, str | Blob | None] = {}
@@ -121,13 +123,17 @@ def _footing(repository: Repository, head: str, main: str, pull: PullRequest | N
         elif base.exists(path) and at_head.exists(path) and (text := _merged(path, fork, at_head, base)):
             carried[path] = text
         else:
-            where = f"pull request {pull.number}" if pull else "the bot's branch"
             raise Refused(
                 f"`{path}` in {where} conflicts with the default branch. Resolve or close that first."
             )
     texts = {path: content for path, content in carried.items() if isinstance(content, str)}
     landing = Overlay(base, at_head, {path: content is not None for path, content in carried.items()})
-    return _Footing(with_texts(landing, texts), base, (head, main), carried)
+    source = with_texts(landing, texts)
+    was = {finding.id for finding in at_base.findings if finding.rule == DUPLICATE_ID.id}
+    for finding in load(source).findings:
+        if finding.rule == DUPLICATE_ID.id and finding.id not in was:
+            raise Refused(f"The default branch and {where} both add {finding.id}. Renumber it there first.")
+    return _Footing(source, base, (head, main), carried)
 
 
 def _merged(path: str, fork: Source, ours: Source, theirs: Source) -> str | None:

@@ -1,17 +1,19 @@
 """Loads the versions of the ledgers that a change is judged by."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from contextlib import suppress
 from itertools import islice
 
 from shipledger.config import CONFIG_PATHS, Config
-from shipledger.errors import BadConfig
+from shipledger.errors import BadConfig, Unreadable
+from shipledger.line_merge import merge
 from shipledger.load import load, load_config, read_ledger, require_ledger
 from shipledger.model import Ledger
 from shipledger.policy.comparison import Versions
+from shipledger.rules import DUPLICATE_ID
 from shipledger.snapshot import Snapshot
-from shipledger.source import Overlay, Source
+from shipledger.source import Overlay, Source, with_texts
 
 # How far back to look for the last readable version of a ledger.
 _HISTORY = 30
@@ -35,21 +37,57 @@ def load_versions(
     if fork is base or all(base.version(path) == fork.version(path) for path in touched):
         at_base = _repaired(at_base, landed)
         return Versions(at_base, landed, at_base, landed, changed, only_ledgers)
+    as_text = _merged_as_text(landed, base, fork, head, touched)
+    at_base = _repaired(at_base, as_text or landed)
+    if as_text and landed.unreadable:  # The base has mended what the change inherited.
+        return Versions(at_base, as_text, at_base, as_text, changed, only_ledgers)
     at_fork, at_head = (_load_side(side, at_base.config, ledgers) for side in (fork, head))
-    return Versions(
-        _repaired(at_base, landed), landed, _repaired(at_fork, landed), at_head, changed, only_ledgers
-    )
+    return Versions(at_base, landed, _repaired(at_fork, landed), at_head, changed, only_ledgers, as_text)
+
+
+def _merged_as_text(
+    landed: Snapshot, base: Source, fork: Source, head: Source, touched: Set[str]
+) -> Snapshot | None:
+    """The ledgers as a merge of their lines leaves them, if that is clean and readable."""
+    texts = {}
+    for path in touched:
+        if base.version(path) == fork.version(path):
+            continue
+        try:
+            texts[path] = merge(*(side.text(path) for side in (fork, head, base)))
+        except Unreadable:
+            return None
+    clean = {path: text for path, text in texts.items() if text is not None}
+    if len(clean) < len(texts):
+        return None
+    merged = load(with_texts(landed.source, clean), landed.config, known=landed.ledgers.values())
+    return None if merged.unreadable else merged
 
 
 def _judging_base(base: Source, landed_config: Config) -> Snapshot:
     """The base under its own configuration, unless that is broken or there is no ledger yet."""
-    with suppress(BadConfig):
-        snapshot = load(base)
-        present = [ledger for ledger in snapshot.ledgers.values() if ledger.files or base.exists(ledger.path)]
-        if present:
-            return snapshot.having(present)
-    snapshot = load(base, landed_config)
-    return snapshot.having([one for one in snapshot.ledgers.values() if one.files or base.exists(one.path)])
+    try:
+        config = load_config(base)
+    except BadConfig:
+        # Mending the file must not be a way to put a blocker out of sight.
+        good = _last_good_config(base)
+        config = landed_config._replace(ledgers=good.ledgers, gate_targets=good.gate_targets)
+    snapshot = _present(load(base, config))
+    return snapshot if snapshot.ledgers else _present(load(base, landed_config))
+
+
+def _present(snapshot: Snapshot) -> Snapshot:
+    ledgers = snapshot.ledgers.values()
+    return snapshot.having(
+        [ledger for ledger in ledgers if ledger.files or snapshot.source.exists(ledger.path)]
+    )
+
+
+def _last_good_config(base: Source) -> Config:
+    for source in islice(base.earlier(next(filter(base.exists, CONFIG_PATHS))), _HISTORY):
+        with suppress(BadConfig):
+            return load_config(source)
+    return Config()
 
 
 def _load_side(source: Source, fallback: Config, known: list[Ledger]) -> Snapshot:
@@ -79,7 +117,10 @@ def _last_readable(snapshot: Snapshot, broken: Ledger) -> Ledger:
     replaced = {(entry.id, entry.title) for entry in extra}
     kept = [entry for entry in good.entries or broken.entries if (entry.id, entry.title) not in replaced]
     entries = {(entry.id, entry.title): entry for entry in (*kept, *extra)}
-    return good._replace(entries=tuple(entries.values()))
+    # Both sides of a conflict make every ID a duplicate, and a repair must not keep them.
+    inherited = (finding for finding in broken.findings if finding.rule != DUPLICATE_ID.id)
+    findings = tuple(dict.fromkeys((*good.findings, *inherited)))
+    return good._replace(entries=tuple(entries.values()), findings=findings, unreadable=None)
 
 
 def _only_ledgers(base: Snapshot, landed: Snapshot, changed: Mapping[str, tuple[bool, bool]]) -> bool:

@@ -49,6 +49,10 @@ class Format(ABC):
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
         """The ledgers among these paths."""
 
+    def recognise(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        """The ledgers among files that a glob names, whatever they are called."""
+        return ()
+
     @abstractmethod
     def claim(self, source: Source, path: str) -> str | None:
         """The ledger that a file or folder named by the user belongs to, if it is of this format."""

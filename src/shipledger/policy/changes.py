@@ -5,9 +5,11 @@ Every blocker of the base still blocks, is resolved, or is demoted with a reason
 
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from shipledger.model import Entry, Finding, State
+from shipledger.phrases import shorten
 from shipledger.policy.pairing import Pair, Pairing, archived_entries
 from shipledger.policy.reasons import added_text, is_reason
 from shipledger.policy.replay import same_content
@@ -42,8 +44,11 @@ class Change(NamedTuple):
 
     @property
     def title(self) -> str:
-        """A retired entry keeps only its ID."""
-        return self.entry.title or (self.before or self.entry).title
+        """With the old one too, so that another task cannot quietly take an entry's place."""
+        old, new = (self.before or self.entry).title, self.entry.title
+        if not new or new.startswith(old.rstrip(". ")):  # A retired entry keeps only its ID.
+            return shorten(new or old, 110)
+        return f"{shorten(new, 110)} (was: {shorten(old, 110)})"
 
 
 _MEANING = slice(Entry._fields.index("id"), Entry._fields.index("columns"))
@@ -71,7 +76,8 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
         return None
     said = added_text(base.format_of(old).authored(old), base.format_of(old).authored(new))
     # A reason may be appended to the title, but a new title is no reason.
-    appended = new.title.removeprefix(old.title).strip() if new.title.startswith(old.title) else ""
+    stem = old.title.rstrip(". ")
+    appended = new.title.removeprefix(stem).strip(". ") if new.title.startswith(stem) else ""
     words = f"{said} {appended}".strip()
     if old.unresolved and new.state in (State.DONE, State.WITHDRAWN):
         kind = Kind.RESOLVED if new.state is State.DONE else Kind.WITHDRAWN
@@ -84,7 +90,7 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
         kind = Kind.RETARGETED if was == now else Kind.DEMOTED if was else Kind.PROMOTED
     elif (old.status, old.state) != (new.status, new.state):
         kind = Kind.STATUS
-    elif is_reason(said):
+    elif is_reason(said) or added_text([old.detail], [new.detail]):
         kind = Kind.NOTED
     elif not stayed:
         kind = Kind.MOVED
@@ -97,10 +103,14 @@ def lost_blockers(
     pairing: Pairing, made: Sequence[Change], base: Snapshot, merged: Snapshot
 ) -> Iterator[Finding]:
     words = {change.before: change.words for change in made if change.before}
+    survivors = cache(lambda: {(old.ledger, old[_MEANING]) for old, new, _ in pairing.pairs if old and new})
+    yield from _born_archived(pairing, base, merged)
     for old, new, archived in pairing.pairs:
         if not old or not base.blocks(old):
             continue
         if not new:
+            if (old.ledger, old[_MEANING]) in survivors():  # One of two copies of a row.
+                continue
             yield _removed(old, pairing, merged)
         elif not same_content(old, new) and (objection := base.format_of(old).forbid(old, new)):
             yield BLOCKER_REMOVED.on(new, *objection)
@@ -118,6 +128,20 @@ def lost_blockers(
             how = "withdrawn" if new.state is State.WITHDRAWN else f"demoted to {new.target}"
             fix = "Say in one line, in the row or its detail block, why the release can ship without it."
             yield DEMOTION_REASON.on(new, f"{old.name} is {how} with no reason.", fix)
+
+
+def _born_archived(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[Finding]:
+    hidden = [
+        entry for entry in archived_entries(merged) if entry.ledger in base.ledgers and merged.blocks(entry)
+    ]
+    if not hidden:
+        return
+    known = {entry.id for entry in archived_entries(base) if base.blocks(entry)}
+    known |= {new.id for old, new, archived in pairing.pairs if archived and old and new and base.blocks(old)}
+    for entry in hidden:
+        if entry.id not in known:
+            message = f"{entry.name} would block the release, but this change puts it in the archive."
+            yield BLOCKER_REMOVED.on(entry, message, "Put it in the ledger.")
 
 
 def _removed(blocker: Entry, pairing: Pairing, merged: Snapshot) -> Finding:

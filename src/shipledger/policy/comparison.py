@@ -24,6 +24,7 @@ class Versions(NamedTuple):
     head: Snapshot  # unless the base has since touched a file that the change touches too.
     changed: Collection[str]
     only_ledgers: bool
+    as_text: Snapshot | None = None  # In that case, what a clean merge of the lines gives.
 
 
 class Comparison(NamedTuple):
@@ -65,6 +66,7 @@ def compare(versions: Versions) -> Comparison:
             *lost_blockers(pairing, made, base, merged),
             *reused_ids(pairing, base, merged),
         ]
+        findings += _errors_of_merging(base, versions.as_text, findings)
     remarks: list[Remark] = []
     for format_ in FORMATS.values():
         before, after = fork.workspace(format_), head.workspace(format_)
@@ -89,6 +91,17 @@ def compare(versions: Versions) -> Comparison:
         only_ledgers=versions.only_ledgers,
         changed=versions.changed,
     )
+
+
+def _errors_of_merging(base: Snapshot, as_text: Snapshot | None, found: Sequence[Finding]) -> list[Finding]:
+    """Two sound edits can add up to a fault, as when one comments out a table that the other adds to."""
+    errors = new_errors(base, as_text, pair(base, as_text)) if as_text else []
+    reported = {finding.id for finding in found if finding.is_error}
+    return [
+        error._replace(message=f"Once merged with the base: {error.message}")
+        for error in errors
+        if error.id not in reported
+    ]
 
 
 def new_errors(before: Snapshot, after: Snapshot, pairing: Pairing) -> list[Finding]:

@@ -1,6 +1,7 @@
 """An edit is read back before it is written. It must add no error and lose no text."""
 
 import re
+from functools import cache, partial
 
 from shipledger.errors import Refused
 from shipledger.model import Edit, Entry
@@ -16,9 +17,19 @@ def guard(before: Snapshot, after: Snapshot, edit: Edit) -> None:
     pairing = pair(before, after)
     if errors := new_errors(before, after, pairing):
         raise Refused(f"That would add an error, so nothing was changed. {errors[0].message} {errors[0].fix}")
-    for old, new, _ in pairing.pairs:
+    lines = cache(partial(_lines, after))
+    for old, new, archived in pairing.pairs:
+        if old and new and archived and old.detail != new.detail:
+            # Paragraphs that may not have been the row's own stay behind.
+            stayed = (line for line in old.detail.split("\n") if line in lines())
+            new = new._replace(detail="\n".join([new.detail, *stayed]))
         if old and (loss := _loss(old, new, edit)):
             raise Refused(f"That would {loss}, so nothing was changed. Make this edit by hand.")
+
+
+def _lines(snapshot: Snapshot) -> set[str]:
+    texts = (text for ledger in snapshot.ledgers.values() for text in ledger.files.values())
+    return {line for text in texts for line in text.splitlines()}
 
 
 def _loss(old: Entry, new: Entry | None, edit: Edit) -> str:

@@ -46,6 +46,9 @@ def pair(before: Snapshot, after: Snapshot) -> Pairing:
     def blocking(key: Key) -> Key:
         return lambda entry: key(entry) if after.blocks(entry) else None
 
+    def opening(entry: Entry) -> Hashable:
+        return home(entry), *entry.title.split()[:2]
+
     def anywhere(entry: Entry) -> Hashable:
         return entry.id, entry.title
 
@@ -54,6 +57,7 @@ def pair(before: Snapshot, after: Snapshot) -> Pairing:
     old, archived = _match(old, archived, same_text, same_text, pairs, archived=True)
     old, new = _match(old, new, same_id, same_id, pairs)
     old, new = _match(old, new, anywhere, anywhere, pairs)
+    old, new = _match(old, new, lambda entry: misnumbered(entry) and opening(entry), blocking(opening), pairs)
     old, archived = _match(old, archived, same_id, same_id, pairs, archived=True)
     old, archived = _match(old, archived, anywhere, anywhere, pairs, archived=True)
     for key in (lambda entry: entry.title, lambda entry: entry.id or None):

@@ -16,9 +16,13 @@ EDITS = ("close", "verify", "demote", "withdraw", "reopen", "add", "track", "fix
 NAMES = (*EDITS, "show", "override", "help")
 
 _ANY_TARGET = "|".join(sorted(TARGETS, key=len, reverse=True))
-_LEADING_TARGET = re.compile(rf"(?:(?i:to) )?[^\w\s]* ?({_ANY_TARGET})\b[\s:,–—-]*")
-_OPTION = re.compile(r"(?<!\S)--(section|target|to|urgency|effort|verified|kind|area|by)[ =](\S+)")
-_TEXT_OPTION = re.compile(r"(?<!\S)--(?:reason|note)[ =]")
+_LEADING_TARGET = re.compile(rf"(?:(?i:to) )?[^\w\s]* ?({_ANY_TARGET})\b[\s:,]*")
+_LONGEST = 5000
+_OPTION = r"--(section|target|to|urgency|effort|verified|kind|area|by)[ =](\S+)"
+# Before or after the text, and never in it: "pass --verified user to the tool" is prose.
+_PARTS = re.compile(
+    rf"(?P<before>(?:{_OPTION} ?)*+)(?:--(?:reason|note)[ =])?(?P<text>.*?)(?P<after>(?: {_OPTION})*+)"
+)
 
 
 class Setting(NamedTuple):
@@ -33,13 +37,15 @@ def addressed(snapshot: Snapshot, rest: str, setting: Setting) -> tuple[Entry, s
     """The entry that a command is about, and the rest of its text."""
     first, _, after = rest.partition(" ")
     if entry := lookup.exact(snapshot.entries, first):
-        return entry, after.lstrip("-–—: ")
+        return entry, after
     marker = setting.issue and setting.issue.marker
-    if marker and not lookup.looks_like_id(first):
-        first = f"{marker.ledger}:{marker.id}"
+    # "v2 drops the feature" is a reason, while "a99" alone is a mistyped ID.
+    is_id = lookup.looks_like_id(first) and not (after and first.islower())
+    if marker and not is_id:
+        first, is_id = f"{marker.ledger}:{marker.id}", True
         if entry := lookup.exact(snapshot.entries, first):
             return entry, rest
-    if lookup.looks_like_id(first):
+    if is_id:
         raise CouldNotTell(
             f"The ledger has no {first}. If it is new on the base branch, update this one first."
         )
@@ -50,44 +56,57 @@ def addressed(snapshot: Snapshot, rest: str, setting: Setting) -> tuple[Entry, s
 
 def edit_of(command: Command, snapshot: Snapshot, setting: Setting) -> tuple[Edit, str]:
     """The edit, and the ledger that it is for if the command says."""
-    name = command.name
-    values = {"author": setting.author}
-    values |= {"target" if key == "to" else key: value for key, value in _OPTION.findall(command.rest)}
-    rest = " ".join(_TEXT_OPTION.sub("", _OPTION.sub("", command.rest)).split())
+    name, values = command.name, {"author": setting.author}
     if name == "fix":
         return Edit("fix"), ""
     if name == "add":
-        return Edit("add", "", _take_target(rest, values, any_case=False), values), ""
+        return Edit("add", "", _take_target(_take_options(command.rest, values), values), values), ""
     if name == "track":
         issue = _trackable(snapshot, setting)
-        values |= {"body": _take_target(rest, values, any_case=True), "issue": f"#{issue.number}"}
-        return Edit("add", "", issue.title, values), ""
-    entry, rest = addressed(snapshot, rest, setting)
-    if name == "verify" and "verified" not in values:
+        body = _take_target(_take_options(command.rest, values), values)
+        return Edit("add", "", issue.title, values | {"body": body, "issue": f"#{issue.number}"}), ""
+    entry, rest = addressed(snapshot, command.rest, setting)
+    _require_one_entry(name, entry, rest, snapshot, setting)
+    if name == "verify" and not rest.startswith("--"):
         tier, _, rest = re.sub(r"(?i)^(?:on|by) ", "", rest).partition(" ")
-        if not tier:
-            raise CouldNotTell(
-                "Say how it was checked: `/ledger verify device`, `user`, or `code` with a note."
-            )
         values["verified"] = tier.rstrip(":,.")
-    if name == "demote":
-        # "this is minor" is a reason, not a Target.
-        rest = _take_target(
-            rest, values, any_case=bool(re.match(r"(?i)to |next |later |someday ", f"{rest} "))
-        )
+    rest = _take_options(_take_target(rest, values) if name == "demote" else rest, values)
+    if name == "verify" and not values.get("verified"):
+        raise CouldNotTell("Say how it was checked: `/ledger verify device`, `user`, or `code` with a note.")
     return Edit("close" if name == "verify" else name, entry.id, _unquoted(rest), values), entry.ledger
 
 
-def _take_target(text: str, values: dict[str, str], any_case: bool) -> str:
-    found = _LEADING_TARGET.match(text.upper() if any_case and len(text.upper()) == len(text) else text)
-    if not found or "target" in values:
-        return _unquoted(text)
-    values["target"] = found[1]
-    return _unquoted(text[found.end() :])
+def _require_one_entry(name: str, entry: Entry, rest: str, snapshot: Snapshot, setting: Setting) -> None:
+    if rest and all(lookup.exact(snapshot.entries, word) for word in rest.split()):
+        raise CouldNotTell("A command is for one entry. Put each on a line of its own.")
+    marker = setting.issue and setting.issue.marker
+    if name == "withdraw" and marker and marker.id != entry.id and not rest.startswith("--"):
+        raise CouldNotTell(
+            f"That could withdraw {entry.id}, or be a reason to withdraw {marker.id}. "
+            "Write `/ledger withdraw ID --reason text`."
+        )
+
+
+def _take_options(text: str, values: dict[str, str]) -> str:
+    parts = _PARTS.fullmatch(text[:_LONGEST])
+    if not parts or len(text) > _LONGEST:
+        raise CouldNotTell(f"A command may be {_LONGEST:,} characters long at most.")
+    options = re.findall(_OPTION, f"{parts['before']} {parts['after']}")
+    values |= {"target" if key == "to" else key: value for key, value in options}
+    return parts["text"]
+
+
+def _take_target(text: str, values: dict[str, str]) -> str:
+    """As "later builds are fine" is prose, lower case counts only alone, after "to" or before a colon."""
+    is_meant = re.match(r"(?i)to |[\w ]{3,10}:|\w+$", text) and len(text.upper()) == len(text)
+    found = _LEADING_TARGET.match(text.upper() if is_meant else text)
+    if found and "target" not in values:
+        values["target"], text = found[1], text[found.end() :]
+    return _unquoted(text)
 
 
 def _unquoted(text: str) -> str:
-    text = text.lstrip("-–—: ")
+    text = re.sub(r"^[-–—:] ", "", text)
     return text[1:-1] if re.fullmatch(r'"[^"]*"|“[^“”]*”', text) else text
 
 

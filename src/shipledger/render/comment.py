@@ -144,7 +144,7 @@ def entry_item(entry: Entry, snapshot: Snapshot, numbers: Mapping[Entry, int], l
 def _change(change: Change, merged: Snapshot, links: Links) -> str:
     entry, words = change.entry, wording.quoted_words(change)
     name = _name(entry, merged, links, at_base=change.entry is change.before)
-    item = f"- {name} {inline(wording.change_phrase(change, merged))}: {inline(change.title, 120)}"
+    item = f"- {name} {inline(wording.change_phrase(change, merged))}: {inline(change.title)}"
     return f"{item}\n  > “{inline(words, 600)}”" if words else item
 
 

@@ -56,7 +56,7 @@ def judgement(judged: Judgement, plan: Plan | None = None) -> Iterator[str]:
 def _changes(judged: Judgement, merged: Snapshot) -> Iterator[str]:
     for change in judged.comparison.changes if judged.comparison else ():
         phrase = words(wording.change_phrase(change, merged))
-        yield f"{safe(change.entry.name)} {phrase}: {words(change.title, 70)}"
+        yield f"{safe(change.entry.name)} {phrase}: {words(change.title, 240)}"
         if said := wording.quoted_words(change):
             yield f"{BAR} {words(said, 300)}"
 

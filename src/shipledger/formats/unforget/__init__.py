@@ -21,6 +21,9 @@ class Unforget(Format):
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
         return files.find(source, paths)
 
+    def recognise(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        return files.recognise(source, paths)
+
     def claim(self, source: Source, path: str) -> str:
         return path
 

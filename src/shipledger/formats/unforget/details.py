@@ -8,7 +8,7 @@ from shipledger.formats.unforget.cells import ID_PATTERN
 from shipledger.patterns import regex
 
 BULLET = regex(
-    rf" {{0,3}}[-*+]\s+(?:(?P<bold>\*\*|__)`?|`)(?P<id>{ID_PATTERN})(?![^\W_])`?"
+    rf" {{0,3}}[-*+]\s+(?:(?P<bold>\*\*|__)`?|`|(?=[A-Z]+-?\d+ [-–—] ))(?P<id>{ID_PATTERN})(?![^\W_])`?"
     r"(?P<closed>:?(?P=bold))?[ \t\xa0]*(?:[-–—:][ \t\xa0]*)?"
 )
 POINTER = regex(r"(?<!~~)(?<!~~\*\*)(?:CLOSED|WITHDRAWN)\b:?\s\(?\d{4}-\d\d-\d\d")
@@ -22,6 +22,10 @@ _SPAWN = regex(
     rf"(?P<ids>{ID_PATTERN}(?:[*_`]*(?:,| and| &|, and)\s[*_`]*{ID_PATTERN})*)"
 )
 ISSUE_LINK = regex(r"Tracked-in[*_]*:[*_ ]*(#\d+|https?://\S+/issues/\d+)")
+# A recipe's expectation runs to the end of its sentence, or to where a dated note begins.
+_BOOKKEEPING = regex(
+    rf"[*_]{{0,2}}{RECIPE.pattern}(?:`[^`\n]*`|(?!\. |Demoted|Withdrawn|\d{{4}}-\d\d-).)*+\.?"
+)
 CODE_NOTE = regex(r"Code-is-sufficient[*_`]*:[*_`]*[ \t]*(.*)", re.I)
 _EXTENSIONS = (
     "py|swift|js|jsx|mjs|ts|tsx|go|rs|java|kt|rb|php|c|h|cc|cpp|cs|m|mm|dart|scala|sh|sql|css|scss|html|vue"
@@ -38,6 +42,7 @@ class Detail(NamedTuple):
     last_line: int
     text: str  # Without the bullet, the ID and the dash.
     in_section: bool  # Whether it stands under a Detail heading.
+    bullet_ends: int  # Its last line without the paragraphs that follow it unindented.
 
 
 class SpawnLink(NamedTuple):
@@ -53,7 +58,8 @@ def read_detail(bullet: str, line: int, in_section: bool) -> Detail | None:
     text = bullet[head.end() :].rstrip()
     if head["bold"] and not head["closed"]:
         text = head["bold"] + text  # The bold ran on past the ID, so it has to open again.
-    return Detail(head["id"], line, line + text.count("\n"), text, in_section)
+    last_line = line + text.count("\n")
+    return Detail(head["id"], line, last_line, text, in_section, last_line)
 
 
 def extended(detail: Detail, paragraphs: Iterable[tuple[int, str]]) -> Detail:
@@ -62,6 +68,11 @@ def extended(detail: Detail, paragraphs: Iterable[tuple[int, str]]) -> Detail:
         parts += ("\n" * (line - last_line), text.rstrip())
         last_line = line + parts[-1].count("\n")
     return detail._replace(text="".join(parts), last_line=last_line)
+
+
+def prose(detail: str) -> str:
+    """Without the recipe and the links, which are bookkeeping."""
+    return _BOOKKEEPING.sub("", _SPAWN.sub("", ISSUE_LINK.sub("", detail)))
 
 
 def has_pointer(detail: str) -> bool:

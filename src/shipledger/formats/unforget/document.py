@@ -11,22 +11,28 @@ from shipledger.errors import Unreadable
 from shipledger.formats.unforget import rules
 from shipledger.formats.unforget.blocks import DEEPEST, Block, TooDeep, blocks
 from shipledger.formats.unforget.cells import (
-    TARGETS,
     is_target,
     read_badge,
     read_id,
-    read_target,
     section_prefix,
 )
-from shipledger.formats.unforget.columns import WIDEST, Layout, guessed_layout, layout_of, split_row
+from shipledger.formats.unforget.columns import Layout, guessed_layout, layout_of
 from shipledger.formats.unforget.details import Detail, extended, read_detail
+from shipledger.formats.unforget.line_shapes import (
+    INDENTED,
+    LOOSE_DELIMITER,
+    cells_of,
+    has_content,
+    header_problem,
+    html_rows,
+    is_delimiter,
+    looks_like_row,
+)
 from shipledger.markdown import clean
 from shipledger.model import Finding
 from shipledger.patterns import regex
 from shipledger.rules import CONFLICT_MARKER
 
-_DELIMITER_CELL = regex(r"[ \t]*:?-+:?[ \t]*")
-_LOOSE_DELIMITER = regex(r"[\s|:=–—-]*")
 _MARKER = regex(r"\s*unforget-format:\s*v?(\d{1,9})", re.I)
 _FIELD = regex(
     r"^[ \t>*_-]*(Last\spromoted|Currently\sshipping\stoward|Last\ssweep|Active\sfocus)s?[*_]*:[*_]*(.*)",
@@ -39,7 +45,6 @@ _SAMPLE_HEADING = regex(
 )
 _DETAIL_HEADING = regex(r"[#\W\d]*details?\b", re.I)
 _CONTAINER_MARKS = regex(r"^(?:[> \t]|[-*+] |\d{1,9}[.)] )++", re.M)
-_INDENTED = ("    ", "\t", " \t", "  \t", "   \t")
 
 
 class Table(NamedTuple):
@@ -103,7 +108,7 @@ class Document:
     _read_rest = _read_code
 
     def _read_unclosed(self, block: Block) -> None:
-        if any(_looks_like_row(_cells(line)) for line in block.text.split("\n") if "|" in line):
+        if any(looks_like_row(cells_of(line)) for line in block.text.split("\n") if "|" in line):
             message = "A code fence or comment opens here and is never closed, which hides the rows below."
             self._break(block.line, "", message, "Close it, or delete this line.")
 
@@ -116,7 +121,7 @@ class Document:
     def _read_heading(self, block: Block) -> None:
         self._detail_is_open = False
         if block.text.count("|") >= 2:
-            cells = _cells(block.text)
+            cells = cells_of(block.text)
             if layout_of(tuple(cells)).is_ledger:
                 message = 'This header begins with "#", so GitHub shows a heading and no table.'
                 self._break(block.line, "", message, 'Put "|" in front of it.')
@@ -154,6 +159,9 @@ class Document:
                 self.fields.setdefault(" ".join(field[1].split()).capitalize(), (line, field[2].strip()))
 
     def _read_html(self, block: Block) -> None:
+        for offset, cells in html_rows(block.text):
+            if looks_like_row(cells):
+                self._keep_fallen(block.line + offset, "", cells, "HTML", is_first=True)
         self._read_lines(_CONTAINER_MARKS.sub("", block.text).split("\n"), block.line, "HTML")
 
     def _read_text(self, block: Block) -> None:
@@ -173,7 +181,7 @@ class Document:
         """Read a run of lines with no blank among them. Returns whether any belongs to a ledger table."""
         before, last_row = len(self.tables), None
         for index, line in enumerate(lines):
-            if "|" not in line or len(cells := _cells(line)) < 3:
+            if "|" not in line or len(cells := cells_of(line)) < 3:
                 continue
             below = lines[index + 1] if index + 1 < len(lines) else ""
             if is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
@@ -182,11 +190,11 @@ class Document:
                     rows = (
                         n
                         for n in reversed(range(len(lines)))
-                        if _looks_like_row(_cells(lines[n]), fully=True)
+                        if looks_like_row(cells_of(lines[n]), fully=True)
                     )
                     last_row = -1 if layout.is_ledger else next(rows, -1)
                 is_renamed = is_delimiter(below) and last_row >= index + 2
-                if layout.is_ledger or (is_renamed and not _looks_like_row(cells)):
+                if layout.is_ledger or (is_renamed and not looks_like_row(cells)):
                     self._read_table(layout, lines[index:], first + index, inside)
                     break
             if not self._in_sample and self._is_fallen_row(cells):
@@ -198,11 +206,11 @@ class Document:
         below = lines[1] if len(lines) > 1 else ""
         if problem := header_problem(lines[0], below, len(layout.columns), inside):
             self._break(first, "", *problem)
-        start = 2 if _LOOSE_DELIMITER.fullmatch(below) else 1
+        start = 2 if LOOSE_DELIMITER.fullmatch(below) else 1
         width, reported = len(layout.columns), bool(problem)
         for number, line in enumerate(lines[start:], first + start):
-            cells = _cells(line)
-            if line[:1] != "|" and not reported and line.startswith(_INDENTED):
+            cells = cells_of(line)
+            if line[:1] != "|" and not reported and line.startswith(INDENTED):
                 message = "This row is indented, so GitHub ends the table and shows it as code."
                 self._break(number, read_id(cells[0]) if cells else "", message, "Remove the indentation.")
                 reported = True
@@ -214,11 +222,11 @@ class Document:
                 )
                 self._break(number, "", message, "Put a blank line above it, or delete it.")
                 table, width = self._open_table(number, repeated), len(cells)
-            elif _has_content(cells):
+            elif has_content(cells):
                 table.rows.append((number, cells))
 
     def _is_fallen_row(self, cells: list[str]) -> bool:
-        if _looks_like_row(cells):
+        if looks_like_row(cells):
             return True
         # With the table's own width and an ID, even a row whose Target is mistyped is plainly a row.
         return bool(self._layout and len(cells) == len(self._layout.columns) >= 6 and read_id(cells[0])) and (
@@ -246,14 +254,12 @@ class Document:
         )
         self._open_table(number, layout, has_header=False).rows.append((number, cells))
         cause = inside or self._cause(line, is_first)
-        row_id = read_id(cells[0])
-        message = (
-            f"{row_id or 'This row'} is cut off from its table by {cause}, so GitHub shows it as plain text."
-        )
-        self._break(number, row_id, message, "Join it to the table above, or give it a header of its own.")
+        # The break is the fault, whichever row happens to come first after it.
+        message = f"The rows from here on are cut off from their table by {cause}."
+        self._break(number, "", message, "Join them to the table above, or give them a header of their own.")
 
     def _cause(self, line: str, is_first: bool) -> str:
-        if line.startswith(_INDENTED):
+        if line.startswith(INDENTED):
             return "its indentation"
         if not is_first:
             return "the text above it"
@@ -261,59 +267,3 @@ class Document:
             return "a blank line"
         causes = {"comment": "a comment", "bullet": "a list item", "code": "a code fence", "rule": "a rule"}
         return causes.get(self._previous.kind, "the lack of a header")
-
-
-def _cells(line: str) -> list[str]:
-    return list(map(str.strip, split_row(line)))
-
-
-def is_delimiter(line: str) -> bool:
-    return "-" in line and bool(_LOOSE_DELIMITER.fullmatch(line))
-
-
-def header_problem(header: str, below: str, width: int, inside: str) -> tuple[str, str] | None:
-    right = "|" + "---|" * width
-    if inside:
-        return (
-            f"This table is inside {inside}, so GitHub shows it as plain text.",
-            "Put a blank line above it.",
-        )
-    if header.startswith(_INDENTED):
-        return "This table is indented, so GitHub shows it as code.", "Remove the indentation."
-    cells = split_row(below)
-    if not cells or not all(map(_DELIMITER_CELL.fullmatch, cells)) or below.startswith(_INDENTED):
-        return (
-            "This header has no valid delimiter row under it, so GitHub shows no table.",
-            f"Put `{right}` there.",
-        )
-    if len(cells) != width:
-        message = (
-            f"This header has {width} cells and its delimiter row {len(cells)}, so GitHub shows no table."
-        )
-        return message, f"Make the delimiter row `{right}`."
-    return None
-
-
-def _looks_like_row(cells: list[str], fully: bool = False) -> bool:
-    """A Target among enough cells to rule out a legend. `fully` also demands an ID or a status token."""
-    if len(cells) < 3:
-        return False
-    cells = cells[:WIDEST]
-    targets = [
-        cell for cell in cells if cell and (is_target(cell) or read_target(read_badge(cell)[0]) in TARGETS)
-    ]
-    has_token = any("@status:" in cell for cell in cells[1:])
-    has_id = any(map(read_id, cells[:2]))
-    if not targets:
-        return False
-    if len(cells) < 5:
-        return has_id and has_token
-    return has_id or has_token or (not fully and len(cells) >= 6)
-
-
-def _has_content(cells: list[str]) -> bool:
-    """False for a spacer, a "(none yet)", a sub-heading or a line of prose that ran into the table."""
-    filled = [cell for cell in cells if not _LOOSE_DELIMITER.fullmatch(cell)]
-    if len(filled) != 1:
-        return bool(filled)
-    return bool(read_id(filled[0])) or "@status:" in filled[0] or (len(cells) > 1 and is_target(filled[0]))

@@ -7,8 +7,9 @@ back restore every byte.
 from shipledger.errors import CouldNotTell, Refused
 from shipledger.formats.unforget.cells import read_badge
 from shipledger.formats.unforget.columns import PRESETS, TARGET
-from shipledger.formats.unforget.document import Table, is_delimiter
+from shipledger.formats.unforget.document import Table
 from shipledger.formats.unforget.ledger_draft import LedgerDraft, badged
+from shipledger.formats.unforget.line_shapes import is_delimiter
 from shipledger.formats.unforget.row_text import RowText, margins
 from shipledger.model import Edit, Edited
 

@@ -7,6 +7,8 @@ from itertools import groupby
 
 from shipledger.draft import Draft
 from shipledger.errors import CouldNotTell, Refused
+from shipledger.formats.unforget.cells import ID_PATTERN
+from shipledger.formats.unforget.details import BULLET
 from shipledger.formats.unforget.files import archive_path
 from shipledger.formats.unforget.ledger_draft import LedgerDraft
 from shipledger.formats.unforget.lint_rows import RELEASE_FIELDS
@@ -15,6 +17,8 @@ from shipledger.formats.unforget.rows import Row
 from shipledger.model import Edit, Edited
 from shipledger.phrases import count, listed
 
+_SHARED = re.compile(rf"(?:\*\*)?\s*(?:[,/&+]|and)\s*[*_`]*{ID_PATTERN}")
+_STANDS_ALONE = re.compile(r"\[[^\]]+\]:|[-*+] ")  # A link's definition, or another bullet.
 _PROMOTIONS = {"NEXT": "THIS", "LATER": "NEXT"}
 
 
@@ -36,18 +40,27 @@ def archive(draft: LedgerDraft, edit: Edit) -> Edited:
     files = {archive_path(ledger.path): _archive_text(draft, new, edit.action)} if new else {}
     for row in rows:
         draft.lines.delete(row.entry.line)
-        if detail := row.detail:
-            is_spaced = (
-                not draft.lines[detail.line - 1].strip() and not draft.lines[detail.last_line + 1].strip()
-            )
-            draft.lines.delete(detail.line, detail.last_line + is_spaced)
+        if span := _own_lines(draft, row):
+            is_spaced = not draft.lines[span[0] - 1].strip() and not draft.lines[span[-1] + 1].strip()
+            draft.lines.delete(span[0], span[-1] + is_spaced)
     summary = f"Archive {listed([row.entry.id for row in rows])}{staying}"
     return Edited({**files, ledger.path: draft.text}, summary)
 
 
+def _own_lines(draft: LedgerDraft, row: Row) -> range:
+    """The lines of a detail block that are surely this row's alone. What is in doubt stays."""
+    detail = row.detail
+    if not detail or _SHARED.match(detail.text) or (draft.has_detail_sections and not detail.in_section):
+        return range(0)
+    following = [draft.lines[line] for line in range(detail.bullet_ends + 1, detail.last_line + 1)]
+    is_enclosed = any(BULLET.match(draft.lines[detail.last_line + gap]) for gap in (1, 2))
+    is_own = (is_enclosed or all(following)) and not any(map(_STANDS_ALONE.match, following))
+    return range(detail.line, (detail.last_line if is_own else detail.bullet_ends) + 1)
+
+
 def _lacks_detail(draft: LedgerDraft, row: Row) -> bool:
     """An archived row with no block of its own is read with the ledger's, which is about to go."""
-    first_line = draft.lines[row.detail.line] if row.detail else ""
+    first_line = "".join(draft.lines[line] for line in _own_lines(draft, row)[:1])
     others = (text for path, text in draft.ledger.files.items() if path != draft.ledger.path)
     return not any(first_line in text for text in others)
 
@@ -65,9 +78,8 @@ def _archived(draft: LedgerDraft, rows: Sequence[Row]) -> Iterator[str]:
     for header, group in groupby(rows, key=lambda row: row.table.line):
         yield from ("", draft.lines[header], draft.lines[header + 1])
         yield from (draft.lines[row.entry.line] for row in group)
-    if details := [row.detail for row in rows if row.detail]:
-        yield from ("", draft.detail_heading(""), "")
-        yield from (draft.lines[line] for one in details for line in range(one.line, one.last_line + 1))
+    if details := [draft.lines[line] for row in rows for line in _own_lines(draft, row)]:
+        yield from ("", draft.detail_heading(""), "", *details)
 
 
 def promote(draft: LedgerDraft, edit: Edit) -> Edited:
@@ -77,16 +89,16 @@ def promote(draft: LedgerDraft, edit: Edit) -> Edited:
         raise CouldNotTell("Name the release that the team now works toward.")
     fields = draft.parsed.document.fields
     last, toward = (fields.get(name, (0, ""))[1] for name in RELEASE_FIELDS)
-    if last.startswith(draft.today) and (toward == release or (toward == "TBD" and release in last)):
-        raise Refused(
-            f"This ledger was already promoted for {release} today. Twice would move LATER to THIS."
-        )
+    if last.startswith(draft.today) and toward in (release, "TBD"):
+        raise Refused("This ledger was already promoted today. Twice would move LATER to THIS.")
     moved = [row for row in draft.parsed.rows if row.entry.unresolved and row.entry.target in _PROMOTIONS]
     for row in moved:
         draft.put_target(row, _PROMOTIONS[row.entry.target])
     # The name in the header can only be the release that has just shipped.
     upcoming = "TBD" if release.lstrip("v") == draft.ledger.milestone.lstrip("v") else release
     _stamp(draft, (f"{draft.today} ({toward})" if toward not in ("", "TBD") else draft.today, upcoming))
+    if not re.fullmatch(r"\W*\S*(?: \(\S*\))?\W*", last):
+        draft.lines.insert_after(fields[RELEASE_FIELDS[0]][0], [f"**Promoted before:** {last}"])
     archived = archive(draft, edit)
     moves = [
         f"{listed(ids)} to {target}"

@@ -6,9 +6,9 @@ from itertools import pairwise
 
 from shipledger.formats.unforget.cells import TARGETS, WINDOWS, read_badge
 from shipledger.formats.unforget.columns import FINDING, ID, STATUS, split_row
-from shipledger.formats.unforget.document import header_problem, is_delimiter
 from shipledger.formats.unforget.edit_row import prefix_of, shortened_finding, unused_id
 from shipledger.formats.unforget.ledger_draft import LedgerDraft, target_column
+from shipledger.formats.unforget.line_shapes import header_problem, is_delimiter
 from shipledger.formats.unforget.lint_details import back_link, missing_links
 from shipledger.formats.unforget.lint_rows import cell_length
 from shipledger.formats.unforget.reader import read

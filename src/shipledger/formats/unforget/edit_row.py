@@ -189,8 +189,11 @@ def change(draft: LedgerDraft, edit: Edit) -> tuple[str, str]:
         done.append("reworded")
     for column, value in _ratings(values).items():
         draft.put(row, column, value)
-        if len((was := row.entry.cell(column)).split()) > 2 and not (
-            column == BLAST and was in SCALES[BLAST]
+        was = row.entry.cell(column)
+        if (
+            was
+            and was not in SCALES[column]
+            and (len(was.split()) > 1 + (not was[0].isalnum()) or not rating(column, was))
         ):
             draft.add_history(row, f"{column} was: {was}")
         done.append(f"{column} {value}")
@@ -241,8 +244,13 @@ def _set_status(draft: LedgerDraft, row: Row, value: str, edit: Edit) -> str:
     ]
     tokens = " ".join([token("status", value), *([token("verified", tier)] if tier else []), *reversed(kept)])
     cell = f"{tokens} {headline(cell_text(note), min(_LONGEST_NOTE, draft.budget - 1))}".strip()
-    # Words such as "still broken" would contradict the token, so such a note is left to the detail block.
-    draft.put(row, STATUS, tokens if read_status(cell).faults or TOKEN.search(note) else cell)
+    faults = read_status(cell).faults
+    if faults and state is State.DONE and not TOKEN.search(note):
+        raise Refused(
+            f"With that note, {edit.id} {faults[0].message} Reword it if the fix is really verified."
+        )
+    # "It does not work" is a fair reason to withdraw, but beside the token it would read as a contradiction.
+    draft.put(row, STATUS, tokens if faults or TOKEN.search(note) else cell)
 
     history = f"{entry.status} → {value}"
     if state in (State.DONE, State.WITHDRAWN):

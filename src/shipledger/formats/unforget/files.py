@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _NAME = regex(r"(?:.*[-_.])?unforget\.md", re.I)
 _MARKER = regex(r"(?i)<!--\s*unforget-format:")
 _HEADER = regex(r"(?i)\|\s*Finding\s*\|")
+_ARCHIVED = regex(r"(?i)-archive[\w.-]*\.md$|(?:^|/)archive/[^/]*$")
 _USUAL_FOLDERS = ("", "docs", "Documentation/Development")
 
 
@@ -35,11 +36,18 @@ def _is_ledger(source: Source, path: str) -> bool:
     name = posixpath.basename(path)
     if not _NAME.fullmatch(name):
         return False
-    if "UNFORGET" in name:
-        return True
     # In lower case it may only be a page about the tool, whose tables are samples.
-    texts = (data.decode(errors="replace") for _, data in source.scan([path]))
-    return any(_MARKER.search(text[:200].partition("```")[0]) or _HEADER.search(said(text)) for text in texts)
+    return "UNFORGET" in name or bool(recognise(source, [path]))
+
+
+def recognise(source: Source, paths: Sequence[str]) -> list[str]:
+    pages = [path for path in paths if path.lower().endswith(".md") and not _ARCHIVED.search(path)]
+    texts = ((path, data.decode(errors="replace")) for path, data in source.scan(pages))
+    return sorted(
+        path
+        for path, text in texts
+        if _MARKER.search(text[:200].partition("```")[0]) or _HEADER.search(said(text))
+    )
 
 
 def archive_path(ledger: str) -> str:

@@ -128,6 +128,10 @@ class LedgerDraft:
         return head[0], line[head.end() :]
 
     @cached_property
+    def has_detail_sections(self) -> bool:
+        return any(heading.is_detail for heading in self.parsed.document.headings)
+
+    @cached_property
     def dash(self) -> str:
         """The dash that this ledger puts after Detail and after a block's ID."""
         samples = [self.lines[detail.line][2:40] for detail in self.parsed.document.details[:1]]

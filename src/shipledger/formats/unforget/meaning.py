@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from shipledger.formats.unforget.cells import TARGETS, WINDOWS, read_badge, read_target
 from shipledger.formats.unforget.columns import CORE, FINDING, ID, STAR, STATUS, TARGET, URGENCY, WINDOW
-from shipledger.formats.unforget.details import RECIPE, spawn_links
+from shipledger.formats.unforget.details import RECIPE, prose, spawn_links
 from shipledger.formats.unforget.lint_ratings import rating
 from shipledger.formats.unforget.status import STATES, Status, read_status
 from shipledger.markdown import plain
@@ -16,7 +16,6 @@ _CLAIMS = {
     "user": "resolved, checked by a user",
     "code": "resolved by reading the code",
 }
-_NO_REASON = re.compile(rf"[*_]{{0,2}}(?:{RECIPE.pattern}|Spawns:|Spawned-from:|Tracked-in:)")
 _PUT_OFF = re.compile(r"demot|withdr[ae]w|deferred|postpon|skipp|moved to|was this")
 
 
@@ -74,12 +73,11 @@ def authored(entry: Entry) -> tuple[str, ...]:
         for column, cell in zip(entry.columns, entry.cells, strict=True)
         if column not in CORE and column != STAR
     ]
-    detail = "\n".join(_NO_REASON.split(line)[0] for line in entry.detail.split("\n"))
     # An owner's or a sprint's name is no reason.
     return (
         _remark(target_text(entry)),
         entry.note,
-        detail,
+        prose(entry.detail),
         " ".join(cell for cell in extra if len(cell.split()) > 2),
     )
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shipledger.formats.unforget import lint_details, lint_ratings, lint_rows
 from shipledger.formats.unforget.details import Detail
-from shipledger.formats.unforget.document import Document
+from shipledger.formats.unforget.document import Document, Table
 from shipledger.formats.unforget.files import parts
 from shipledger.formats.unforget.registry import NO_REGISTRY, Registry, read_registry
 from shipledger.formats.unforget.rows import Row, read_rows
@@ -32,6 +32,7 @@ def read(path: str, files: Mapping[str, str]) -> Ledger:
     registries = [registry for readme in readmes if (registry := read_registry(readme, files[readme]))]
     document = Document(path, files[path])
     details = _details(document)
+    _drop_summaries(document)
     tables = [list(read_rows(path, path, table, details)) for table in document.tables]
     parsed = Parsed(
         document, [row for rows in tables for row in rows], details, (*registries, NO_REGISTRY)[0]
@@ -58,13 +59,27 @@ def read(path: str, files: Mapping[str, str]) -> Ledger:
         | {found.path: found.rest for found in registries},
         document=parsed,
     )
-    return ledger if ledger.unreadable else ledger._replace(findings=tuple(_lint(ledger, parsed, tables)))
+    return ledger._replace(findings=tuple(_lint(ledger, parsed, tables))) if tables else ledger
 
 
 def _details(document: Document) -> dict[str, Detail]:
     """By ID. The first under a Detail heading wins over any elsewhere."""
     ranked = sorted(document.details, key=lambda detail: not detail.in_section)
     return {detail.id: detail for detail in reversed(ranked)}
+
+
+def _drop_summaries(document: Document) -> None:
+    """A table under other headers that only repeats rows, with their true Targets, adds no entry."""
+    if all(table.layout.is_ledger for table in document.tables):
+        return
+
+    def rows(table: Table) -> set[tuple[str, str]]:
+        return {(row.entry.id, row.entry.target) for row in read_rows("", "", table, {})}
+
+    listed = {row for table in document.tables if table.layout.is_ledger for row in rows(table)}
+    document.tables[:] = [
+        table for table in document.tables if table.layout.is_ledger or not rows(table) <= listed
+    ]
 
 
 def _unreadable(document: Document, archives: list[Document]) -> Finding | None:

@@ -15,7 +15,12 @@ _COUNTED = re.compile(
     r"\W*?(?:->|→|=>)\s*expect:?\s*(?P<operator>!=|<=|>=|==?|<|>)?\s*(?P<number>\d{1,9})\b[^\[]*(?:\[(?P<state>open|closed)\])?",
     re.I,
 )
-_EXPECTS_NONE = re.compile(r"\W*(?:expects?\W*)?(?:no|none|nothing|not|zero|0|empty|absent|missing)\b", re.I)
+_EXPECTS_NONE = re.compile(
+    r"\W*(?:expects?\W*)?(?:returns |prints )?"
+    r"(?:none|nothing|empty|(?:no|zero|0)(?: (?:such file|(?:match|hit|line|result|output)\w*)|\W*$))",
+    re.I,
+)
+_NEGATIVE = re.compile(r"\b(?:no|not|none|nothing|never|zero|0|empty|absent|missing|gone)\b", re.I)
 _OPERATORS: dict[str, Callable[[int, int], bool]] = {
     "=": operator.eq,
     "==": operator.eq,
@@ -43,7 +48,7 @@ class Search(NamedTuple):
 
 class Recipe(NamedTuple):
     command: str
-    search: Search | None  # None if it is anything but a plain search.
+    search: Search | None  # None unless it is a plain search with a plain expectation.
     operator: str
     number: int
     describes_open: bool  # Whether the expectation is that of the unfixed state.
@@ -71,9 +76,10 @@ def _read(is_open: bool, text: str) -> Recipe:
     if counted := _COUNTED.match(found["expected"]):
         is_open = counted["state"].lower() == "open" if counted["state"] else is_open
         return Recipe(command, _search(command), counted["operator"] or "=", int(counted["number"]), is_open)
-    return Recipe(
-        command, _search(command), "=" if _EXPECTS_NONE.match(found["expected"]) else ">", 0, is_open
-    )
+    if _EXPECTS_NONE.match(expected := found["expected"].partition(". ")[0]):
+        return Recipe(command, _search(command), "=", 0, is_open)
+    # "No guard around the call" may or may not mean no match.
+    return Recipe(command, None if _NEGATIVE.search(expected) else _search(command), ">", 0, is_open)
 
 
 def _unquoted(quoted: re.Match[str]) -> str:

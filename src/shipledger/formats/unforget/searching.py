@@ -110,15 +110,10 @@ class Files:
                 raise CannotCheck("it greps a folder without -r")
             return [found for found in below if self._is_searched(search, found, path)]
         if re.search(r"[*?\[]", path):
-            depth = path.count("/")
-            globbed = [
-                found
-                for found in self._sorted
-                if fnmatchcase(found, path.replace("**/", "*"))
-                and ("**" in path or found.count("/") == depth)
-            ]
-            if globbed:
-                return globbed
+            depth = None if "**" in path else path.count("/") + 1
+            names = dict.fromkeys("/".join(found.split("/")[:depth]) for found in self._sorted)
+            if globbed := [name for name in names if fnmatchcase(name, path.replace("**/", "*"))]:
+                return [found for name in globbed for found in self._reach(search, name)]
         raise Gone(typed)
 
     def _is_searched(self, search: Search, path: str, folder: str) -> bool:

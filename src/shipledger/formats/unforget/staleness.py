@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from shipledger.formats.base import Workspace
 from shipledger.formats.unforget.columns import STATUS
-from shipledger.formats.unforget.details import RECIPE, cited_files
+from shipledger.formats.unforget.details import cited_files, prose
 from shipledger.formats.unforget.recipes import Recipe, Search, recipe_of
 from shipledger.formats.unforget.searching import CannotCheck, Files, Gone
 from shipledger.model import Entry, Evidence, Ledger, Place, Remark, State
@@ -25,8 +25,7 @@ def _unresolved(workspace: Workspace) -> Iterator[Entry]:
 
 def _cited(entry: Entry) -> list[str]:
     """Without the recipe, which may well name a file that should not exist."""
-    prose = " ".join(RECIPE.split(line)[0] for line in entry.detail.split("\n"))
-    return list(dict.fromkeys(cited_files(f"{entry.title} {prose}")))
+    return list(dict.fromkeys(cited_files(f"{entry.title} {prose(entry.detail)}")))
 
 
 def evidence(workspace: Workspace) -> Iterator[Evidence]:
@@ -41,7 +40,7 @@ def evidence(workspace: Workspace) -> Iterator[Evidence]:
 def _evaluate(entry: Entry, recipe: Recipe, files: Files) -> Evidence:
     search = recipe.search
     if not search:
-        return Evidence(entry, UNCHECKED, "its recipe is not a plain grep, rg or ls")
+        return Evidence(entry, UNCHECKED, "its recipe is not a plain grep, rg or ls with a count to expect")
     try:
         found = files.count(search, files.reached(search))
     except CannotCheck as why:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from shipledger.formats.unforget import rules
 from shipledger.formats.unforget.cells import without_emoji_codes
+from shipledger.formats.unforget.doubts import doubt_in, is_unfinished
 from shipledger.markdown import LONGEST_PARSED, MOST_LINKS, is_parsable, live
 from shipledger.model import Rule, State
 from shipledger.patterns import regex
@@ -37,22 +38,9 @@ TOKEN = regex(
     r"[`*]{0,4}+@(?P<name>status|verified|parked|likelihood|basis)\b(?::\s?(?P<value>[\w/-]*))?[`*]*", re.I
 )
 _LEAD = regex(r"[\W\d_ℹ]*")
-_LEGACY_WORD = regex(rf"(?:{'|'.join(LEGACY).replace(' ', '[ -]')})(?![^\W_])", re.I)
-_UNDONE = (
-    r"re-?opened|still (?:broken|open|blocked|failing)|(?:does not|doesn['’]t) work"
-    r"|(?:is|are|remains?|stays|still) (?:[\w-]+ ){0,3}?(?<!ad )blockers?"
-    r"|blockers? (?:remains?|stands?|is still)"
-    r"|(?:^|(?<=[;.,(] )|(?<=\())(?:release |ship )?blocker(?= ?(?:$|[:;.,)]))"
+_LEGACY_WORD = regex(
+    rf"(?:{'|'.join(LEGACY).replace(' ', '[ -]')})(?![^\W_]|-(?!(?:un)?verified)[a-z])", re.I
 )
-_OWED = r"still owed|not (?:yet )?verified|unverified|(?:verify|verification|check) (?:is )?(?:owed|pending)"
-_DOUBT = regex(rf"(?<![^\W_])(?:(?P<undone>{_UNDONE})|(?P<owed>{_OWED}))(?![^\W_])", re.I)
-_NEGATION = r"\b(?:not|no|never|nothing|none|without|\w+n['’]t)\b"
-_NEGATED = regex(rf"{_NEGATION}(?: [\w-]+)? $", re.I)
-_NOT_A_BLOCKER = regex(rf"{_NEGATION}|\b(?:was|former|last|fixed|cleared|resolved)\b", re.I)
-_VERB_BEFORE = regex(r"\b(?:can|could|will|would|should|must|to|they|we) $", re.I)
-_VERB_AFTER = regex(r" (?:the|an?|it|them|their|its|fine|ok|as expected|without|\w+ly)\b", re.I)
-_CLOSED_AGAIN = regex(r"\bre-?(?:closed|fixed|verified)\b|\b(?:closed|fixed|verified) again\b", re.I)
-_LEGACY_OWED = regex(r"(?<!nothing )\bowed\b|^\W*(?:partial|partly|mostly|except|but\b)|^\?", re.I)
 
 
 class Fault(NamedTuple):
@@ -135,7 +123,7 @@ def _token_fault(value: str, tiers: list[str], lead: str, note: str) -> Fault | 
     ):
         message = f"has {quote(lead.strip())} in front of its {value} token."
         return Fault(rules.CONTRADICTION, message, "Begin the Status cell with the token that is true today.")
-    if doubt := _doubt(note, owed_too=state is not State.OWED):
+    if doubt := doubt_in(note, owed_too=state is not State.OWED):
         return _contradiction(value, doubt[0])
     if state is State.DONE and not tiers:
         fix = (
@@ -171,28 +159,9 @@ def _legacy(text: str, note: str, tokens: Mapping[str, str]) -> Status:
     note = rest.lstrip(" *_`-–—:;,·")
     if STATES[value] is State.OPEN:
         return Status(value, State.OPEN, note, tokens)
-    if doubt := _doubt(note, owed_too=False):
+    if doubt := doubt_in(note, owed_too=False):
         return _doubtful(value, note, tokens, _contradiction(word[0], doubt[0]))
-    unproven = _doubt(note, owed_too=True) or _LEGACY_OWED.search(rest)
+    unproven = doubt_in(note, owed_too=True) or is_unfinished(rest)
     if value == "done-verified" and (unproven or tokens.get("verified") == "session-claimed"):
         value = "done-unverified"
     return Status(value, STATES[value], note, tokens)
-
-
-def _doubt(note: str, owed_too: bool) -> re.Match[str] | None:
-    """The first phrase which says that the work is not finished."""
-    note = note.replace("*", "").replace("`", "")
-    for hit in _DOUBT.finditer(note):
-        phrase, before = hit[0].lower(), note[max(hit.start() - 40, 0) : hit.start()]
-        excused = (
-            (hit["owed"] and not owed_too)
-            or _NEGATED.search(before)
-            or ("blocker" in phrase and _NOT_A_BLOCKER.search(phrase) and "still" not in phrase)
-            or (
-                phrase == "still open" and (_VERB_BEFORE.search(before) or _VERB_AFTER.match(note, hit.end()))
-            )
-            or (phrase.endswith("opened") and _CLOSED_AGAIN.search(note, hit.end()))
-        )
-        if not excused:
-            return hit
-    return None
