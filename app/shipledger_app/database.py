@@ -1,10 +1,10 @@
 """The connection to SQLite or PostgreSQL, and the few tables that are ours rather than the job engine's."""
 
-import os
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -12,14 +12,16 @@ from shipledger.errors import CouldNotTell
 
 FORMAT = 1
 
-_TABLES = (
-    "shipledger_format (version INTEGER PRIMARY KEY)",
-    "shipledger_waiting (key TEXT PRIMARY KEY, due DOUBLE PRECISION NOT NULL)",
-    "shipledger_workers (id TEXT PRIMARY KEY, expires DOUBLE PRECISION NOT NULL)",
+_SCHEMA = (
+    "TABLE IF NOT EXISTS shipledger_format (version INTEGER PRIMARY KEY)",
+    "TABLE IF NOT EXISTS shipledger_workers (id TEXT PRIMARY KEY, expires DOUBLE PRECISION NOT NULL)",
+    "TABLE IF NOT EXISTS shipledger_inbox (key TEXT PRIMARY KEY, id TEXT NOT NULL UNIQUE,"
+    " job TEXT NOT NULL, due DOUBLE PRECISION NOT NULL, is_taken BOOLEAN NOT NULL)",
+    "INDEX IF NOT EXISTS shipledger_inbox_due ON shipledger_inbox (is_taken, due)",
 )
 _NOW = {
     "sqlite": "((julianday('now') - 2440587.5) * 86400.0)",
-    "postgresql": "extract(epoch FROM clock_timestamp())",
+    "postgresql": "date_part('epoch', statement_timestamp())",
 }
 # GitHub waits ten seconds for our answer.
 _PATIENCE = 4
@@ -40,14 +42,22 @@ class Database:
         else:
             timeouts = {"connect_timeout": _PATIENCE, "tcp_user_timeout": _PATIENCE * 1000}
             options = {"pool_size": 4, "pool_pre_ping": True, "connect_args": timeouts}
-        self.engine = sa.create_engine(self.url, pool_timeout=_PATIENCE, **options)
+        # Each statement commits by itself, so no lock is held while Python runs.
+        self.engine = sa.create_engine(
+            self.url, isolation_level="AUTOCOMMIT", pool_timeout=_PATIENCE, **options
+        )
         # The database's clock, on which all hosts agree.
         self.now = _NOW[self.engine.dialect.name]
 
+    def run(self, statement: str, **values: object) -> Sequence[sa.Row[Any]]:
+        with self._connection() as connection:
+            result = connection.execute(sa.text(statement), values)
+            return result.all() if result.returns_rows else ()
+
     @contextmanager
-    def transaction(self) -> Iterator[sa.Connection]:
+    def _connection(self) -> Iterator[sa.Connection]:
         try:
-            with self.engine.begin() as connection:
+            with self.engine.connect() as connection:
                 yield connection
         except sa.exc.SQLAlchemyError as error:
             cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
@@ -56,30 +66,30 @@ class Database:
 
     def create_tables(self) -> None:
         if self.file:
-            self.file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            # Jobs name private repositories.
-            os.close(os.open(self.file, os.O_CREAT | os.O_RDWR, 0o600))
-        with self.transaction() as connection:
+            create_file(self.file)
+        with self._connection() as connection:
             run = connection.exec_driver_sql
-            run(
-                "PRAGMA journal_mode=WAL" if self.file else f"SELECT pg_advisory_xact_lock({_MIGRATION_LOCK})"
-            )
-            for table in _TABLES:
-                run(f"CREATE TABLE IF NOT EXISTS {table}")
+            if not self.file:
+                run(f"SELECT pg_advisory_lock({_MIGRATION_LOCK})")
+            for part in _SCHEMA:
+                run(f"CREATE {part}")
             run(f"INSERT INTO shipledger_format VALUES ({FORMAT}) ON CONFLICT DO NOTHING")
-            if run("SELECT max(version) FROM shipledger_format").scalar_one() > FORMAT:
-                raise CouldNotTell("The database is from a newer shipledger. Upgrade, or use an empty one.")
+            version = run("SELECT max(version) FROM shipledger_format").scalar_one()
+        self.engine.dispose()  # Which frees the lock.
+        if version > FORMAT:
+            raise CouldNotTell("The database is from a newer shipledger. Upgrade, or use an empty one.")
 
-    def figures(self) -> dict[str, float]:
-        query = f"""
-            SELECT (SELECT count(*) FROM shipledger_workers WHERE expires > {self.now}) AS workers,
-                   count(*) FILTER (WHERE due <= :now) AS jobs_waiting,
-                   count(*) FILTER (WHERE due > :now) AS jobs_delayed,
-                   coalesce(max(:now - due) FILTER (WHERE due <= :now), 0) AS oldest_wait_seconds
-            FROM shipledger_waiting"""
-        with self.transaction() as connection:
-            row = connection.execute(sa.text(query), {"now": time.time()}).mappings().one()
-        return {name: float(value) for name, value in row.items()}
+
+def create_file(file: Path) -> None:
+    """For the owner alone, since jobs name private repositories."""
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if not file.exists():
+        file.touch(0o600)
+    try:
+        with closing(sqlite3.connect(file, timeout=30)) as connection:
+            connection.execute("PRAGMA journal_mode=WAL")
+    except sqlite3.Error as error:
+        raise DatabaseDown(f"The database {file} cannot be used: {error}.") from None
 
 
 def _parsed(text: str) -> sa.URL:

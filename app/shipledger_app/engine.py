@@ -1,19 +1,21 @@
-"""The durable queue. This is the only module that knows DBOS."""
+"""Runs jobs durably, one at a time for a repository and lane. This is the only module that knows DBOS."""
 
 import logging
-import secrets
+import threading
 import time
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions
+from dbos import DBOS, DBOSPortableJSONSerializer, EnqueueOptions
 
-from shipledger_app.database import Database, DatabaseDown
+from shipledger_app.database import Database, DatabaseDown, create_file
+from shipledger_app.inbox import Inbox
 from shipledger_app.jobs import Job, Lane, restored
 
 log = logging.getLogger(__name__)
+
+Schedules = Mapping[str, tuple[str, Sequence[Job]]]
 
 KEEP_FINISHED = timedelta(days=1)
 MOST_STARTS = 5
@@ -22,93 +24,48 @@ _NAME = "shipledger"
 # DBOS runs only jobs of its own version, which by default changes with the code and strands the rest.
 _VERSION = "1"
 _AT_ONCE = {Lane.CHECKS: 8, Lane.WRITES: 4, Lane.UPKEEP: 2}
-_POLL_SECONDS = {Lane.CHECKS: 0.05, Lane.WRITES: 0.1, Lane.UPKEEP: 0.25}
+_POLL_SECONDS = {Lane.CHECKS: 0.1, Lane.WRITES: 0.25, Lane.UPKEEP: 0.5}
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
-# A key stands in this table from when its job is stored until it starts, so a burst collapses and an event
-# that comes mid-run gets a run of its own. DBOS's debouncer would delay a lone event by over a second.
-# A job that is due later, or is long overdue and so perhaps lost, does not stand in for a new one.
-_WAIT = sa.text(
-    "INSERT INTO shipledger_waiting AS waiting VALUES (:key, :due) ON CONFLICT (key) DO UPDATE SET due = :due"
-    " WHERE waiting.due NOT BETWEEN :lost AND :due RETURNING key"
-)
-_START = sa.text("DELETE FROM shipledger_waiting WHERE key = :key")
-_LOST_SECONDS = 600
+_INBOX_SECONDS = 0.04
 
 
 def _address(database: Database) -> str:
-    return (
-        f"sqlite:///{database.file}" if database.file else database.url.render_as_string(hide_password=False)
-    )
+    if not database.file:
+        return database.url.render_as_string(hide_password=False)
+    # A file of its own, so that a delivery never waits for the engine's writes.
+    create_file(file := database.file.with_name(f"{database.file.name}-engine"))
+    return f"sqlite:///{file}"
 
 
-def migrate(database: Database) -> None:
-    database.create_tables()
-    DBOS.migrate(_address(database))
-
-
-class Queue:
-    def __init__(self, database: Database) -> None:
-        self.database = database
-        self._client = DBOSClient(
-            system_database_engine=database.engine,
-            application_name=_NAME,
-            serializer=DBOSPortableJSONSerializer(),
-            retry_connection_errors=False,
-            lazy=True,
-        )
-
-    def submit(self, *jobs: Job) -> None:
-        """Returns once all are committed, or raises `DatabaseDown`."""
-        with self.database.transaction() as connection:
-            now = time.time()
-            # In one order, so that two transactions cannot wait for each other.
-            for job in sorted(jobs, key=lambda job: job.key):
-                times = {"due": now + job.delay, "lost": now - _LOST_SECONDS}
-                if connection.execute(_WAIT, {"key": job.key, **times}).first():
-                    self._client.enqueue_in_transaction(connection, _options(job), job.stored())
-
-
-def _options(job: Job) -> EnqueueOptions:
-    options: EnqueueOptions = {
+def _options(job_id: str, job: Job) -> EnqueueOptions:
+    return {
         "workflow_name": "job",
-        # Ties go by ID, and an older SQLite keeps whole seconds. This keeps commands in their order.
-        "workflow_id": f"{time.time_ns():x}-{secrets.token_hex(4)}",
+        "workflow_id": job_id,
         "app_version": _VERSION,
         "queue_name": job.lane.value,
         "queue_partition_key": str(job.repository_id or f"{job.kind} {job.installation}"),
         "priority": 2 if job.in_background else 1,
     }
-    if job.delay:
-        options["delay_seconds"] = job.delay
-    return options
 
 
-class Consumer:
-    """Runs the queue's jobs in this process, which can have only one."""
+class Engine:
+    """Runs the inbox's jobs in this process, which can have only one."""
 
-    def __init__(self, queue: Queue, worker: str, run: Callable[[Job], None]) -> None:
-        self._queue, self._worker, self._run = queue, worker, run
+    def __init__(self, inbox: Inbox, worker: str, run: Callable[[Job], None]) -> None:
+        self._inbox, self._worker, self._run = inbox, worker, run
         self._started: dict[object, float] = {}
+        self._stopping = threading.Event()
 
-    def start(self, schedules: Mapping[str, tuple[str, Sequence[Job]]]) -> None:
+    def start(self, schedules: Schedules) -> None:
         """`schedules` holds, by name, a cron line and the jobs that one of the workers then submits."""
-        attempt = DBOS.step(name="attempt")(lambda stored: self._attempt(restored(stored)))
-        submit = DBOS.step(name="submit")(lambda name: self._queue.submit(*schedules[name][1]))
-        delete = DBOS.step(name="delete")(lambda: prune(datetime.now(UTC) - KEEP_FINISHED))
-
-        @DBOS.workflow(name="job")
-        def job(stored: dict[str, Any]) -> None:
-            attempt(stored)
-
-        @DBOS.workflow(name="tick")
-        def tick(_: datetime, name: Any) -> None:
-            submit(name) if name in schedules else delete()
-
+        tick = self._register(schedules)
+        address = _address(self._inbox.database)
+        DBOS.migrate(address)
         DBOS(
             config={
                 "name": _NAME,
-                "system_database_url": _address(self._queue.database),
+                "system_database_url": address,
                 "application_version": _VERSION,
                 "executor_id": self._worker,
                 "serializer": DBOSPortableJSONSerializer(),
@@ -134,6 +91,46 @@ class Consumer:
                 for name, cron in times.items()
             ]
         )
+        threading.Thread(target=self._feed, daemon=True).start()
+
+    def _register(self, schedules: Schedules) -> Callable[[datetime, Any], None]:
+        """Stored jobs depend on these names, and on each workflow having one step."""
+        attempt = DBOS.step(name="attempt")(lambda stored: self._attempt(restored(stored)))
+
+        @DBOS.workflow(name="job")
+        def job(stored: dict[str, Any]) -> None:
+            attempt(stored)
+
+        @DBOS.step(name="scheduled")
+        def scheduled(name: str) -> None:
+            if name in schedules:
+                self._inbox.submit(*schedules[name][1])
+            else:
+                _prune(datetime.now(UTC) - KEEP_FINISHED)
+
+        @DBOS.workflow(name="tick")
+        def tick(_: datetime, name: Any) -> None:
+            scheduled(name)
+
+        return tick
+
+    def _feed(self) -> None:
+        while not self._stopping.wait(_INBOX_SECONDS):
+            try:
+                self._take()
+            except Exception as error:
+                if not self._stopping.is_set():
+                    log.warning("Jobs could not be taken from the inbox. %s", error)
+                self._stopping.wait(1)
+
+    def _take(self) -> None:
+        """An ID is enqueued only once, so a crash halfway or another worker doing the same is harmless."""
+        if due := self._inbox.due():
+            for job_id, job in sorted(due.items()):
+                DBOS.enqueue_workflow_with_options(_options(job_id, job), job.stored())
+            self._inbox.mark_taken(due)
+            for lane in {job.lane for job in due.values()}:
+                DBOS.wake_queue(lane.value)
 
     def _attempt(self, job: Job) -> None:
         self._started[token := object()] = time.monotonic()
@@ -146,8 +143,7 @@ class Consumer:
         """DBOS would count a job that raises as finished, and so lose it along with its retry."""
         while True:
             try:
-                with self._queue.database.transaction() as connection:
-                    connection.execute(_START, {"key": job.key})
+                self._inbox.mark_started(job)
                 return self._run(job)
             except DatabaseDown as error:
                 log.warning("%s", error)
@@ -167,7 +163,7 @@ class Consumer:
         orphans = [one for one in running if one.executor_id and one.executor_id not in alive]
         for one in orphans:
             if one.name == "job" and one.input and (one.recovery_attempts or 0) >= MOST_STARTS:
-                self._queue.submit(restored(one.input["args"][0])._replace(is_fatal=True, delay=0))
+                self._inbox.submit(restored(one.input["args"][0])._replace(is_fatal=True, delay=0))
                 DBOS.cancel_workflow(one.workflow_id)
         if orphans:
             log.warning("Taking over from a worker that stopped.", extra={"jobs": len(orphans)})
@@ -175,11 +171,12 @@ class Consumer:
 
     def stop(self, seconds: int) -> None:
         """Takes no more jobs, and gives the running ones this long."""
+        self._stopping.set()
         DBOS.destroy(destroy_registry=True, workflow_completion_timeout_sec=seconds if self._started else 0)
 
 
-def prune(before: datetime) -> None:
-    # A few at a time, since SQLite makes a delivery wait for a write.
+def _prune(before: datetime) -> None:
+    # A few at a time, since SQLite makes every job wait for a write.
     while old := DBOS.list_workflows(
         status=_FINISHED, completed_before=before.isoformat(), limit=200, load_input=False, load_output=False
     ):

@@ -9,8 +9,6 @@ import time
 import uuid
 from pathlib import Path
 
-import sqlalchemy as sa
-
 from shipledger_app.database import Database
 
 
@@ -23,21 +21,19 @@ class Liveness:
         )
         self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._renewed = time.monotonic()
-        self._change("INSERT INTO shipledger_workers VALUES (:id, {now} + :seconds)")
+        self._expiry = f"{database.now} + {takeover_seconds}"
+        database.run(f"INSERT INTO shipledger_workers VALUES (:id, {self._expiry})", id=self.id)
         # Locked before it has its name, so that nobody can find it free.
         unnamed = self._folder / f"{self.id}.new"
         self._lock = unnamed.open("w")
         fcntl.flock(self._lock, fcntl.LOCK_EX)
         unnamed.rename(self._folder / self.id)
 
-    def _change(self, statement: str, worker: str = "") -> int:
-        values = {"id": worker or self.id, "seconds": self._seconds}
-        with self._database.transaction() as connection:
-            return connection.execute(sa.text(statement.format(now=self._database.now)), values).rowcount
-
     def renew(self) -> None:
         asked = time.monotonic()
-        is_there = self._change("UPDATE shipledger_workers SET expires = {now} + :seconds WHERE id = :id")
+        is_there = self._database.run(
+            f"UPDATE shipledger_workers SET expires = {self._expiry} WHERE id = :id RETURNING id", id=self.id
+        )
         self._renewed = asked if is_there else -self._seconds
 
     @property
@@ -47,13 +43,13 @@ class Liveness:
 
     def living(self) -> set[str]:
         """Strikes the dead off, and returns the rest."""
-        query = f"SELECT id, expires < {self._database.now} FROM shipledger_workers"
-        with self._database.transaction() as connection:
-            has_expired = {row[0]: row[1] for row in connection.execute(sa.text(query))}
-        dead = {worker for worker, expired in has_expired.items() if expired or self._died_here(worker)}
+        rows = self._database.run(
+            f"SELECT id, {self._database.now} > expires AS is_over FROM shipledger_workers"
+        )
+        dead = {row.id for row in rows if row.is_over or self._died_here(row.id)}
         for worker in dead:
             self.strike_off(worker)
-        return has_expired.keys() - dead
+        return {row.id for row in rows} - dead
 
     def _died_here(self, worker: str) -> bool:
         try:
@@ -64,5 +60,5 @@ class Liveness:
         return True
 
     def strike_off(self, worker: str) -> None:
-        self._change("DELETE FROM shipledger_workers WHERE id = :id", worker)
+        self._database.run("DELETE FROM shipledger_workers WHERE id = :id", id=worker)
         (self._folder / worker).unlink(missing_ok=True)

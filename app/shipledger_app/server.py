@@ -21,7 +21,7 @@ from gunicorn.arbiter import Arbiter
 from shipledger.errors import CouldNotTell
 from shipledger_app import logs
 from shipledger_app.database import Database
-from shipledger_app.engine import Queue, migrate
+from shipledger_app.inbox import Inbox
 from shipledger_app.settings import Settings, read_settings
 
 log = logging.getLogger(__name__)
@@ -61,8 +61,7 @@ def _prepare(settings: Settings) -> None:
             raise CouldNotTell(
                 f"{settings.data} is not writable. Set SHIPLEDGER_DATA_DIR to a folder that is."
             )
-    migrate(database)
-    database.engine.dispose()
+    database.create_tables()
 
 
 def _listen(host: str, port: int, address: str) -> socket.socket:
@@ -100,13 +99,14 @@ class _Web(BaseApplication):  # type: ignore[misc]
     def load(self) -> Flask:
         from shipledger_app import registration, web
 
-        database = Database(self.settings.database_url)
-        webhook = None if self.role == "worker" else web.Webhook(self.settings, Queue(database).submit)
-        app = web.create_app(self.settings, database, webhook)
+        inbox = Inbox(Database(self.settings.database_url))
+        webhook = None if self.role == "worker" else web.Webhook(self.settings, inbox.submit)
+        app = web.create_app(self.settings, inbox, webhook)
         if webhook:
             threading.Thread(target=webhook.learn_login, daemon=True).start()
         if self._token:
             app.register_blueprint(registration.pages(self.settings, self._token))
+        gc.freeze()  # A full collection of all that was imported would hold deliveries up.
         return app
 
 

@@ -19,8 +19,9 @@ from werkzeug.exceptions import (
 
 from shipledger.errors import CouldNotTell
 from shipledger_app import logs, metrics
-from shipledger_app.database import Database, DatabaseDown
+from shipledger_app.database import DatabaseDown
 from shipledger_app.events import ROUTES, Event, Malformed, jobs_for
+from shipledger_app.inbox import Inbox
 from shipledger_app.settings import Credentials, Settings
 
 log = logging.getLogger(__name__)
@@ -105,28 +106,28 @@ def _refusal(error: HTTPException) -> Response:
     return _text(error.description or error.name, error.code or 500)
 
 
-def _health(settings: Settings, database: Database) -> tuple[dict[str, object], int]:
+def _health(settings: Settings, inbox: Inbox) -> tuple[dict[str, object], int]:
     try:
-        workers = int(database.figures()["workers"])
+        workers = int(inbox.figures()["workers"])
     except DatabaseDown:
         return {"status": "database unreachable"}, 503
     return {"status": "ok" if settings.credentials() else "awaiting set-up", "workers": workers}, 200
 
 
-def _metrics(database: Database) -> Response:
+def _metrics(inbox: Inbox) -> Response:
     try:
-        shared = database.figures()
+        shared = inbox.figures()
     except DatabaseDown:
         shared = {}
     return Response(metrics.page(shared), content_type=CONTENT_TYPE_LATEST)
 
 
-def create_app(settings: Settings, database: Database, webhook: Webhook | None) -> Flask:
+def create_app(settings: Settings, inbox: Inbox, webhook: Webhook | None) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = LARGEST_BODY + 1
     app.register_error_handler(HTTPException, _refusal)
-    app.add_url_rule("/healthz", "healthz", partial(_health, settings, database))
-    app.add_url_rule("/metrics", "metrics", partial(_metrics, database))
+    app.add_url_rule("/healthz", "healthz", partial(_health, settings, inbox))
+    app.add_url_rule("/metrics", "metrics", partial(_metrics, inbox))
     if webhook:
         app.add_url_rule("/webhook", "webhook", webhook.answer, methods=["POST"])
     return app

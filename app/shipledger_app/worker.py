@@ -13,7 +13,8 @@ from typing import NoReturn
 from shipledger.errors import CouldNotTell
 from shipledger_app import logs, upkeep
 from shipledger_app.database import Database, DatabaseDown
-from shipledger_app.engine import Consumer, Queue
+from shipledger_app.engine import Engine
+from shipledger_app.inbox import Inbox
 from shipledger_app.liveness import Liveness
 from shipledger_app.runner import Runner
 from shipledger_app.settings import Settings, read_settings
@@ -30,21 +31,21 @@ def work(settings: Settings, parent: int) -> NoReturn:
         signal.signal(number, lambda *_: stopping.set())
     if not (credentials := settings.credentials()):
         raise CouldNotTell("The App has no credentials.")
-    queue = Queue(Database(settings.database_url))
+    inbox = Inbox(Database(settings.database_url))
     # A connection of its own, so that a heartbeat never queues behind jobs.
     liveness = Liveness(Database(settings.database_url), settings.data, settings.takeover_seconds)
-    runner = Runner(settings.app(credentials), settings.server_url, queue.submit)
-    consumer = Consumer(queue, liveness.id, runner.run)
-    threading.Thread(target=_watch, args=(liveness, consumer, parent), daemon=True).start()
+    runner = Runner(settings.app(credentials), settings.server_url, inbox.submit)
+    engine = Engine(inbox, liveness.id, runner.run)
+    threading.Thread(target=_watch, args=(liveness, engine, parent), daemon=True).start()
     threading.Thread(target=_beat, args=(liveness, settings.takeover_seconds / 12), daemon=True).start()
-    consumer.start(upkeep.SCHEDULES)
-    queue.submit(*upkeep.AT_START)
+    engine.start(upkeep.SCHEDULES)
+    inbox.submit(*upkeep.AT_START)
     log.info("The worker is running.", extra={"worker": liveness.id, "pid": os.getpid()})
     while not stopping.is_set():
         with suppress(DatabaseDown):  # The heartbeat reports it.
-            consumer.take_over(liveness.living)
+            engine.take_over(liveness.living)
         stopping.wait(1)
-    consumer.stop(DRAIN_SECONDS)
+    engine.stop(DRAIN_SECONDS)
     with suppress(DatabaseDown):
         liveness.strike_off(liveness.id)
     log.info("The worker has stopped.")
@@ -60,13 +61,13 @@ def _beat(liveness: Liveness, seconds: float) -> None:
             log.warning("%s", error)
 
 
-def _watch(liveness: Liveness, consumer: Consumer, parent: int) -> None:
+def _watch(liveness: Liveness, engine: Engine, parent: int) -> None:
     """A thread cannot be stopped, so whatever must not go on ends the process. Its jobs are taken over."""
     while True:
         time.sleep(0.2)
         if liveness.is_cut_off:
             _abort("The worker lost touch with the database, and stops before its jobs are taken over.")
-        if consumer.longest_run > LONGEST_JOB_SECONDS:
+        if engine.longest_run > LONGEST_JOB_SECONDS:
             _abort("A job has run for too long, so the worker stops.")
         if os.getppid() != parent:
             _abort("The service was killed, so the worker stops.")
@@ -79,8 +80,7 @@ def _abort(why: str, error: Exception | None = None) -> NoReturn:
 
 if __name__ == "__main__":
     logging.config.dictConfig(logs.CONFIG)
-    # A thread that holds SQLite's lock needs the interpreter back quickly, as deliveries wait for that lock.
-    sys.setswitchinterval(0.0005)
+    os.nice(10)  # When the processor is short, answering deliveries comes first.
     try:
         work(read_settings(os.environ), int(sys.argv[1]))
     except CouldNotTell as error:

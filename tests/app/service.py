@@ -1,6 +1,7 @@
 """The App in one thread: the real web handler and runner, with a list for a queue and the fake's clock."""
 
 from shipledger_app.database import Database
+from shipledger_app.inbox import Inbox
 from shipledger_app.runner import Runner
 from shipledger_app.settings import read_settings
 from shipledger_app.web import Webhook, create_app
@@ -12,12 +13,13 @@ class Service:
         self.settings = read_settings(github.app.environment() | {"SHIPLEDGER_DATA_DIR": str(data)})
         self.database = Database(self.settings.database_url)
         self.database.create_tables()
+        self.inbox = Inbox(self.database)
         self.waiting, self.ran = [], []
         self.app = self.settings.app(self.settings.credentials())
         self.runner = Runner(self.app, github.server_url, self.submit, github.clock.now)
         webhook = Webhook(self.settings, self.submit)
         webhook.learn_login()
-        self.client = create_app(self.settings, self.database, webhook).test_client()
+        self.client = create_app(self.settings, self.inbox, webhook).test_client()
 
     def submit(self, *jobs):
         self.waiting += [(self.github.clock.now() + job.delay, job) for job in jobs]

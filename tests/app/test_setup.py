@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from shipledger_app import checking, mirroring, registration
 from shipledger_app.database import Database
+from shipledger_app.inbox import Inbox
 from shipledger_app.settings import Credentials, read_settings
 from shipledger_app.web import create_app
 
@@ -23,7 +24,7 @@ def settings(github, tmp_path):
 
 @pytest.fixture
 def browser(settings):
-    app = create_app(settings, Database(settings.database_url), None)
+    app = create_app(settings, Inbox(Database(settings.database_url)), None)
     app.register_blueprint(registration.pages(settings, "the-token"))
     return app.test_client()
 

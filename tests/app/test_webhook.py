@@ -9,6 +9,7 @@ import pytest
 from shipledger_app import logs
 from shipledger_app.database import Database, DatabaseDown
 from shipledger_app.events import ROUTES
+from shipledger_app.inbox import Inbox
 from shipledger_app.jobs import Job, Kind, restored
 from shipledger_app.settings import read_settings
 from shipledger_app.web import LARGEST_BODY, Webhook, create_app
@@ -52,7 +53,7 @@ def test_the_signature_covers_the_raw_bytes(service, repo):
 
 def test_without_a_secret_no_delivery_is_taken(service, tmp_path):
     settings = read_settings({"SHIPLEDGER_DATA_DIR": str(tmp_path), "GITHUB_API_URL": service.github.url})
-    client = create_app(settings, service.database, Webhook(settings, service.submit)).test_client()
+    client = create_app(settings, service.inbox, Webhook(settings, service.submit)).test_client()
     assert client.post("/webhook", data=b"{}", headers=signed(service, b"{}", secret="")).status_code == 503
 
 
@@ -83,7 +84,7 @@ def test_a_delivery_that_cannot_be_stored_is_a_503(service, repo):
         raise DatabaseDown("The disk is full.")
 
     webhook = Webhook(service.settings, submit)
-    service.client = create_app(service.settings, service.database, webhook).test_client()
+    service.client = create_app(service.settings, service.inbox, webhook).test_client()
     assert service.post("push", repo.push_event()).status_code == 503
 
 
@@ -124,7 +125,7 @@ def test_jobs_collapse_only_if_they_would_do_the_same():
 
 def test_health_follows_the_database(service, tmp_path):
     assert service.client.get("/healthz").json == {"status": "ok", "workers": 0}
-    client = create_app(service.settings, Database(f"sqlite:///{tmp_path}/gone/x"), None).test_client()
+    client = create_app(service.settings, Inbox(Database(f"sqlite:///{tmp_path}/gone/x")), None).test_client()
     assert client.get("/healthz").status_code == 503
     assert client.get("/metrics").status_code == 200
     assert client.post("/webhook").status_code == 404
