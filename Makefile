@@ -4,7 +4,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --generate-hashes \
 	--custom-compile-command "make requirements"
 
-.PHONY: example test lint e2e requirements
+.PHONY: example test lint e2e benchmark requirements
 
 example: .venv/.runtime
 	$(BIN)/shipledger check examples/change/after --base examples/change/before
@@ -21,6 +21,9 @@ lint: .venv/.dev
 # Needs the programs that .ci/install-tools installs.
 e2e: .venv/.dev
 	$(BIN)/pytest -q -m e2e
+
+benchmark: .venv/.dev
+	$(BIN)/python -m benchmarks $(PARTS)
 
 # After a change to the dependencies in pyproject.toml. UPGRADE=--upgrade moves every pin.
 requirements: .venv/.dev

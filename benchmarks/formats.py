@@ -131,7 +131,7 @@ def read_and_lint(label: str, files: Mapping[str, str], runs: int) -> None:
 
 
 def main(plans: list[str]) -> None:
-    gc.set_threshold(200_000)  # As the command line does.
+    gc.disable()  # As the command line does.
     for path in map(Path, plans):
         files = {"docs/plans/given.yaml": path.read_text("utf-8")}
         read_and_lint(f"the given plan of {path.stat().st_size // 1000} KB", files, 30)

@@ -1,6 +1,5 @@
 """Timing a whole process, and printing a table."""
 
-import os
 import subprocess
 import sys
 import time
@@ -9,6 +8,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 SHIPLEDGER = str(Path(sys.executable).with_name("shipledger"))
+# A child's peak memory starts at its parent's, so a small process does the starting.
+_LAUNCHER = """
+import os, sys, time
+quiet = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_RDWR, 0) for stream in range(3)]
+start = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ, file_actions=quiet), 0)
+print(os.waitstatus_to_exitcode(status), time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 class Cost(NamedTuple):
@@ -22,15 +29,12 @@ class Cost(NamedTuple):
 def process(
     command: Sequence[str], folder: Path, environment: dict[str, str] | None = None, codes=(0, 1)
 ) -> Cost:
-    start = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "stdin": subprocess.DEVNULL}
-    child = subprocess.Popen(command, cwd=folder, env=environment, **quiet)
-    _, status, usage = os.wait4(child.pid, 0)
-    seconds = time.perf_counter() - start
-    child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode not in codes:
-        raise SystemExit(f"{' '.join(command)} exited {child.returncode} in {folder}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    report = subprocess.run(launcher, cwd=folder, env=environment, stdout=subprocess.PIPE, check=True).stdout
+    code, seconds, kilobytes = map(float, report.split())
+    if code not in codes:
+        raise SystemExit(f"{' '.join(command)} exited {code:.0f} in {folder}")
+    return Cost(seconds, kilobytes / 1024)
 
 
 def in_process(work: Callable[[], object]) -> Cost:

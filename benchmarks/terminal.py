@@ -81,16 +81,15 @@ def commands(scratch: Path, seed: int) -> None:
 
 def ratios(scratch: Path, ledgers: dict[str, str]) -> None:
     stock = mistune.create_markdown(renderer=None, plugins=["table"])
-    thresholds = gc.get_threshold()
 
     def rows():
         for label, text in ledgers.items():
             root = scratch / "ratio"
             commit(root, text)
             parse = best(lambda: in_process(lambda: stock(text)), 3)  # noqa: B023
-            gc.set_threshold(200_000)  # As the command line does.
+            gc.disable()  # As the command line does.
             read = best(lambda: in_process(lambda: load(Texts({"UNFORGET.md": text})).findings), 5)  # noqa: B023
-            gc.set_threshold(*thresholds)
+            gc.enable()
             pairs = [
                 (
                     process([SHIPLEDGER, "lint"], root),

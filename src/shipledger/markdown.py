@@ -18,6 +18,7 @@ LONGEST_PARSED, MOST_LINKS = 10_000, 100
 
 _MARKUP = regex(r"[~<&\\\[]")
 _ANY_MARKUP = regex(r"[~<&\\\[*_`]")
+_ONLY_CODE_SPANS = regex(r"(?:[^~<\\\[\]*_`\n]++|`[^`\s]++`(?!`))*+")
 _ONE_TILDE = regex(r"(?<![~\w])~([^\s~](?:[^~]*[^\s~])?)~(?![~\w])")
 _STRIKE_TAG = regex(r"<(/?)(?:del|s|strike)\b", re.I)
 _NOT_SAID = (
@@ -52,6 +53,9 @@ def is_parsable(text: str) -> bool:
 def tokens(text: str) -> list[Token]:
     if not is_parsable(text):
         return [{"type": "text", "raw": text}]
+    if _ONLY_CODE_SPANS.fullmatch(text):  # As nearly every Status cell is.
+        parts = enumerate(text.split("`"))
+        return [{"type": "codespan" if place % 2 else "text", "raw": part} for place, part in parts if part]
     return _parser()(text, {"ref_links": {}})
 
 

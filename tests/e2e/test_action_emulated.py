@@ -27,8 +27,6 @@ def check(emulator, pull, token):
 @pytest.mark.parametrize("is_app", [False, True])
 def test_a_blocker_from_its_row_to_the_release(emulator, is_app):
     token = emulator.installation_token() if is_app else emulator.token
-    # The emulator has no GraphQL, so an App's token cannot learn whose it is.
-    emulator.commit({".github/shipledger.yml": f'mirror: {{authors: ["{emulator.app_slug}[bot]"]}}\n'})
     emulator.commit(ledger(row("A1"), row("A2", NEXT)))
     for _ in range(2):
         step = action(emulator, "push", {}, token)

@@ -284,6 +284,15 @@ def test_closing_an_issue_proposes_done_unverified_once(repo, issue):
     assert ids(snapshot(text_on(pull)).blockers) == ["A1", "A2"]
 
 
+def test_a_later_close_is_proposed_anew(github, repo, issue):
+    close(issue)
+    bot_pulls(repo)[0].close()
+    issue.reopen()
+    github.clock.advance(60)
+    close(issue)
+    assert [rows_on(pull)["A1"] for pull in bot_pulls(repo)] == ["THIS done-unverified"]
+
+
 def test_closing_as_not_planned_asks_for_a_reason_once(repo, issue):
     close(issue, reason="not_planned")
     action(repo, "issues", issue.event("closed"))

@@ -101,8 +101,8 @@ def cli() -> None:
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
-    # A ledger is many small tuples and no cycles, so frequent collection only costs time.
-    gc.set_threshold(200_000)
+    if sys.argv[1:2] != ["serve"]:
+        gc.disable()  # A ledger is many small objects and no cycles, so collecting only costs time.
     try:
         cli(prog_name="shipledger")
     finally:

@@ -11,7 +11,7 @@ from shipledger.load import load
 from shipledger.model import Ledger
 from shipledger.snapshot import Snapshot
 from shipledger.source import Source, check_file, missing
-from shipledger.sources.git import git, records
+from shipledger.sources.git import Blobs, git, records
 
 MOST_POINTS = 60
 # Each point costs one reading of the ledgers, so large ones get fewer.
@@ -41,22 +41,24 @@ class _Blobs(Source):
         return data
 
 
-def burn_down(root: Path, commit: str, snapshot: Snapshot, most: int | None) -> list[Point]:
+def burn_down(
+    root: Path, commit: str, snapshot: Snapshot, most: int | None, is_edited: bool = False
+) -> list[Point]:
     """Blockers as today's configuration counts them, at evenly spread commits that changed a ledger."""
     gated = [ledger for path, ledger in snapshot.ledgers.items() if snapshot.gates(path)]
+    commits = _commits(root, commit, gated) if gated and most != 0 else []
     if most is None:
         size = sum(len(text) for ledger in gated for text in ledger.files.values())
         most = max(2, min(MOST_POINTS, _CHARACTERS_TO_READ // (size + 1)))
-    if not gated or not most:
+        if most == 2 and is_edited:  # The working tree is the last point, and has been read already.
+            commits = commits[:1]
+    if not commits:
         return []
 
-    @lru_cache(maxsize=2 * sum(len(ledger.files) for ledger in gated))
-    def read_blob(blob: str) -> bytes:
-        return git(root, "cat-file", "blob", blob)
-
+    read_blob = lru_cache(maxsize=2 * sum(len(ledger.files) for ledger in gated))(Blobs(root).read)
     only = () if snapshot.whole else list(snapshot.ledgers)
     points, earlier = [], list[Ledger]()
-    for time, hashes in _sampled(_commits(root, commit, gated), most):
+    for time, hashes in _sampled(commits, most):
         then = load(_Blobs(hashes, read_blob), snapshot.config, only, known=[*gated, *earlier])
         earlier = [ledger for path, ledger in then.ledgers.items() if ledger.files or path in hashes]
         counted = [ledger for ledger in earlier if then.gates(ledger.path)]

@@ -27,12 +27,11 @@ def propose(repository: Repository, number: int, committer: Repository | None = 
         return ""
     if LABEL not in map(str.lower, posted.labels) and "<!-- shipledger:" not in posted.body:
         return ""
-    mirrored = _mirrored_blocker(repository, posted)
-    if not mirrored or not repository.can_write(closer.login):
+    entry = _mirrored_blocker(repository, posted)
+    if not entry or not repository.can_write(closer.login):
         return ""
-    entry, version = mirrored
     is_dropped = posted.state_reason == "not_planned"
-    request = f"issue {number} {'dropped' if is_dropped else 'closed'} at {version}"
+    request = f"issue {number} {'dropped' if is_dropped else 'closed'} at {posted.closed_at}"
     is_answered = reply_to(repository, issues.comments(repository, number), request) is not None
     if is_answered or (entry.state is State.OWED and not is_dropped):
         return ""
@@ -45,7 +44,7 @@ def propose(repository: Repository, number: int, committer: Repository | None = 
     return text
 
 
-def _mirrored_blocker(repository: Repository, posted: Posted) -> tuple[Entry, str] | None:
+def _mirrored_blocker(repository: Repository, posted: Posted) -> Entry | None:
     """The bot closes only duplicates and issues whose row has stopped blocking, so it never meets its own."""
     snapshot = load(default_branch(repository))
     if snapshot.unreadable or not snapshot.config.mirror_enabled:
@@ -58,7 +57,7 @@ def _mirrored_blocker(repository: Repository, posted: Posted) -> tuple[Entry, st
     for entry, issue in matching.issues.items():
         marker = issue.marker
         if issue.number == posted.number and marker and marker.blocking and entry in snapshot.blockers:
-            return entry, marker.content
+            return entry
     return None
 
 

@@ -49,7 +49,7 @@ def _board(found: MirroredIssues) -> Posted | None:
         for _, posted in sorted(found.posted.items())
         if not posted.is_pull_request and markers.has(dashboard.KIND, posted.body)
     )
-    return next((posted for posted in boards if found.trusts(posted.author)), None)
+    return next((posted for posted in boards if found.trusts(posted.author, posted)), None)
 
 
 def _stale(snapshot: Snapshot, source: GitHubCommit, today: date) -> dict[Entry, int]:

@@ -88,21 +88,23 @@ class MirroredIssues:
         for text in texts:
             if not markers.has("issue", text.body):
                 continue
-            if self.trusts(text.author):
+            if self.trusts(text.author, posted):
                 issue = issue._replace(marker=markers.read_marker(text.body), body=text.body, comment=text.id)
                 break
             if text.author.is_bot and is_labelled and not text.id:
                 issue = issue._replace(marker=markers.read_marker(text.body), stranger=text.author.login)
                 break
-        if not issue.marker and is_labelled and posted.author.is_bot and self.trusts(posted.author):
+        if not issue.marker and is_labelled and posted.author.is_bot and self.trusts(posted.author, posted):
             issue = _by_title(issue)
         if issue.marker or search_comments:
             self._issues[posted.number] = issue
 
-    def trusts(self, author: User) -> bool:
+    def trusts(self, author: User, posted: Posted) -> bool:
         repository = self.repository
         is_own = not repository.client.is_installation and author.login == repository.login
-        return is_own or author.login in self._authors or repository.trusts(author)
+        if is_own or author.login in self._authors or repository.trusts(author):
+            return True
+        return repository.may_be_us(author) and LABEL in map(str.lower, posted.labels)
 
 
 def _by_title(issue: Issue) -> Issue:

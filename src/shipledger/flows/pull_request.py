@@ -95,9 +95,7 @@ class Conversation:
         if not posted.body.startswith("<!-- shipledger:") or not markers.has(comment.KIND, posted.body):
             return False
         # A colleague's pasted copy is theirs, so a person counts only if the token is that person's.
-        if self.repository.is_us(posted.author):
-            return True
-        return posted.author.login == self.repository.login if self.repository.login else posted.author.is_bot
+        return self.repository.may_be_us(posted.author) or posted.author.login == self.repository.login
 
 
 def check_merge_group(repository: Repository, branch: str, base: str, head: str) -> Checked:

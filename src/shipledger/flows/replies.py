@@ -13,7 +13,9 @@ KIND = "reply"
 
 def records(repository: Repository, comments: Iterable[Comment]) -> Iterator[dict[str, Any]]:
     for comment in comments:
-        if markers.has(KIND, comment.body) and repository.trusts(comment.author):
+        if markers.has(KIND, comment.body) and (
+            repository.may_be_us(comment.author) or repository.trusts(comment.author)
+        ):
             yield markers.read(KIND, comment.body) or {}
 
 

@@ -26,7 +26,7 @@ def origin(
     if not snapshot:
         return known._replace(commit=commit)
     is_edited = not ref and _is_edited(root, snapshot)
-    history = [] if snapshot.unreadable else burn_down(root, commit, snapshot, points)
+    history = [] if snapshot.unreadable else burn_down(root, commit, snapshot, points, is_edited)
     if history and not ref:
         history.append((known.made, len(snapshot.blockers)))
     server = environment.get("GITHUB_SERVER_URL", "").rstrip("/")

@@ -22,6 +22,7 @@ class Posted(NamedTuple):
     is_pull_request: bool
     state_reason: str
     closed_by: User | None
+    closed_at: str
 
 
 class Comment(NamedTuple):
@@ -45,6 +46,7 @@ def _posted(raw: dict[str, Any]) -> Posted:
         is_pull_request=bool(raw.get("pull_request")),
         state_reason=raw.get("state_reason") or "",
         closed_by=user(raw["closed_by"]) if raw.get("closed_by") else None,
+        closed_at=raw.get("closed_at") or "",
     )
 
 

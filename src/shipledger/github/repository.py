@@ -98,6 +98,10 @@ class Repository:
     def is_us(self, author: User) -> bool:
         return author.login == ACTIONS_BOT or (author.is_bot and author.login == self.login)
 
+    def may_be_us(self, author: User) -> bool:
+        """Where GitHub will not say who the token is, it may be any App."""
+        return self.is_us(author) or (author.is_bot and not self.login)
+
     def trusts(self, author: User) -> bool:
         """Whether a marker in this author's text counts."""
         return self.is_us(author) or (not author.is_bot and self.can_write(author.login))

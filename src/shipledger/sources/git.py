@@ -1,19 +1,22 @@
 """Files at a commit of a local repository."""
 
 import subprocess
-from collections.abc import Collection, Iterable, Iterator
+import weakref
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import IO
 
 from shipledger.errors import CouldNotTell
-from shipledger.source import LARGEST_FILE, LINK_MODE, Source, check_file, missing
+from shipledger.source import LINK_MODE, Source, check_file, missing
+
+# A repository's own settings must not make a read start a program.
+_GIT = ("git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-C")
 
 
 def git(root: Path, *arguments: str, stdin: bytes = b"") -> bytes:
-    # A repository's own settings must not make a read start a program.
-    command = ["git", "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-C", str(root)]
     try:
-        run = subprocess.run([*command, *arguments], input=stdin, capture_output=True)
+        run = subprocess.run([*_GIT, str(root), *arguments], input=stdin, capture_output=True)
     except FileNotFoundError:
         raise CouldNotTell("git is not installed, and this needs it.") from None
     if run.returncode:
@@ -44,10 +47,39 @@ def merge_base(root: Path, commit: str) -> str:
         ) from None
 
 
+class Blobs:
+    """Reads blobs through one git process, which ends when this is dropped."""
+
+    def __init__(self, root: Path) -> None:
+        self._root = root
+
+    @cached_property
+    def _pipes(self) -> tuple[IO[bytes], IO[bytes]]:
+        command = [*_GIT, str(self._root), "cat-file", "--batch"]
+        process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+        weakref.finalize(self, process.communicate)
+        assert process.stdin and process.stdout
+        return process.stdin, process.stdout
+
+    def read(self, blob: str) -> bytes:
+        questions, answers = self._pipes
+        questions.write(f"{blob}\n".encode())
+        questions.flush()
+        size = answers.readline().rpartition(b" ")[2].strip()
+        if not size.isdigit():
+            raise CouldNotTell(
+                f"git cannot read the object {blob} in {self._root}. Fetch it, or run git fsck."
+            )
+        data = answers.read(int(size))
+        answers.read(1)
+        return data
+
+
 class GitCommit(Source):
     def __init__(self, root: Path, ref: str) -> None:
         self.root = root
         self.commit = resolve(root, ref)
+        self._blobs = Blobs(root)
 
     @cached_property
     def _tree(self) -> dict[str, list[str]]:
@@ -67,30 +99,10 @@ class GitCommit(Source):
             raise missing(path)
         mode, _, blob, size = self._tree[path]
         check_file(path, int(size), mode == LINK_MODE)
-        return git(self.root, "cat-file", "blob", blob)
-
-    def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        files = [(path, self._tree[path]) for path in paths if path in self._tree]
-        blobs = {
-            path: blob
-            for path, (mode, kind, blob, size) in files
-            if kind == "blob" and mode != LINK_MODE and int(size) <= LARGEST_FILE
-        }
-        return zip(blobs, read_blobs(self.root, list(blobs.values())), strict=True)
+        return self._blobs.read(blob)
 
     def earlier(self, path: str) -> Iterator[Source]:
         log = git(self.root, "log", "--first-parent", "--format=%P", self.commit, "--", f":(literal){path}")
         for parents in log.decode().splitlines():
             if parents:
                 yield GitCommit(self.root, parents.split()[0])
-
-
-def read_blobs(root: Path, hashes: list[str]) -> Iterator[bytes]:
-    """Blobs in the order asked, a batch to each process."""
-    for first in range(0, len(hashes), 2000):
-        batch = hashes[first : first + 2000]
-        output, start = git(root, "cat-file", "--batch", stdin="\n".join([*batch, ""]).encode()), 0
-        for _ in batch:
-            body = output.index(b"\n", start) + 1
-            start = body + int(output[start:body].split()[-1]) + 1
-            yield output[body : start - 1]

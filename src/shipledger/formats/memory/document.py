@@ -52,7 +52,8 @@ class Fate(NamedTuple):
 
 
 class Document:
-    def __init__(self, path: str, text: str) -> None:
+    def __init__(self, path: str, text: str, deepest: int = 6) -> None:
+        """With `deepest` at 2, only the sections are sure to be read, which is much quicker."""
         self.path, self.text = path, text
         self.kind = KINDS[kind_name(path)]
         self.lines = lines_of(text)
@@ -66,7 +67,7 @@ class Document:
             for place, line in enumerate(self.shown)
             if "memory:index" in line and (found := _MARKER.fullmatch(line))
         ]
-        self._read_headings()
+        self._read_headings(deepest)
         self.fates = [fate for part in self.sections if part.name == RETIRED for fate in self._fates(part)]
 
     @property
@@ -89,10 +90,10 @@ class Document:
     def manual(self) -> list[range]:
         return [range(part.start, part.stop) for part in self.sections if part.name == MANUAL]
 
-    def _read_headings(self) -> None:
-        section, in_entry = "", False
+    def _read_headings(self, deepest: int) -> None:
+        section, in_entry, too_deep = "", False, "#" * (deepest + 1)
         for place, line in enumerate(self.shown):
-            if "#" not in line[:4] or not (heading := _HEADING.match(line)):
+            if "#" not in line[:4] or line.startswith(too_deep) or not (heading := _HEADING.match(line)):
                 continue
             level, words = len(heading[1] or heading[3]), one_line(heading[2] or heading[4] or "")
             if section == MANUAL and level > 2:

@@ -217,7 +217,7 @@ def _trimmed(document: Document, stop: int) -> int:
 def _without(document: Document, block: Block) -> Document:
     # The last entry of a file takes the blank line above it along, and any other the one below.
     start = _trimmed(document, block.start) if block.stop == len(document.lines) else block.start
-    return Document(document.path, spliced(document.text, Splice(start, block.stop)))
+    return Document(document.path, spliced(document.text, Splice(start, block.stop)), deepest=2)
 
 
 def _filed(document: Document, section: str, lines: list[str]) -> Document:

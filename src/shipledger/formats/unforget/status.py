@@ -78,20 +78,20 @@ def read_status(cell: str) -> Status:
 @lru_cache(maxsize=512)
 def _read_status(cell: str) -> Status:
     text = " ".join(live(cell).split())
-    found = list(TOKEN.finditer(text))
-    tokens = {match["name"].lower(): (match["value"] or "").lower() for match in reversed(found)}
-    note = " ".join(TOKEN.sub("", text).split()).lstrip(" -–—:;,·")
-    statuses = [match for match in found if match["name"].lower() == "status"]
-    if not statuses:
+    parts = TOKEN.split(text)
+    prose, names = parts[::3], [name.lower() for name in parts[1::3]]
+    values = [(value or "").lower() for value in parts[2::3]]
+    tokens = dict(zip(reversed(names), reversed(values), strict=True))
+    first = names.index("status") + 1 if "status" in tokens else 0
+    lead = _words("".join(prose[:first])) if any(prose[:first]) else ""
+    note = " ".join("".join(prose[0 if lead else first :]).split()).lstrip(" -–—:;,·")
+    if not first:
         return _legacy(text, note, tokens)
     value = tokens["status"]
-    if len(statuses) > 1:
+    if names.count("status") > 1:
         fix = "Keep the current one, and move history to the detail block."
         return _doubtful(value, note, tokens, Fault(rules.CONTRADICTION, "has two status tokens.", fix))
-    lead = _words(TOKEN.sub("", text[: statuses[0].start()]))
-    if not lead:
-        note = " ".join(TOKEN.sub("", text[statuses[0].start() :]).split()).lstrip(" -–—:;,·")
-    tiers = [(match["value"] or "").lower() for match in found if match["name"].lower() == "verified"]
+    tiers = [tier for name, tier in zip(names, values, strict=True) if name == "verified"]
     if fault := _token_fault(value, tiers, lead, note):
         return _doubtful(value, note, tokens, fault)
     return Status(value, STATES[value], note, tokens)
