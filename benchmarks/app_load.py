@@ -6,6 +6,7 @@ Exits 1 if a check is wrong or an issue is missing or doubled. Timings are only 
 """
 
 import argparse
+import gc
 import math
 import multiprocessing
 import os
@@ -128,7 +129,10 @@ def send_steadily(port, deliveries):
         assert ask(port, "POST", "/webhook", body, headers)[0] == 202
         return time.monotonic() - due
 
+    gc.disable()  # A pause of the sender's would count against the service.
     with ThreadPoolExecutor(32) as pool:
+        # The sender's own first requests start its threads and import its codecs.
+        list(pool.map(lambda _: ask(port, "GET", "/healthz"), range(32)))
         start, sent = time.monotonic(), []
         for place, delivery in enumerate(deliveries):
             time.sleep(max((due := start + place / 100) - time.monotonic(), 0))

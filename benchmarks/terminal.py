@@ -2,12 +2,13 @@
 
 import gc
 import sys
+from functools import cache
 from pathlib import Path
 
 import mistune
 
 from benchmarks.formats import GENERATORS
-from benchmarks.measure import SHIPLEDGER, best, in_process, process, table
+from benchmarks.measure import SHIPLEDGER, Cost, best, in_process, process, table
 from benchmarks.unforget import unforget
 from shipledger.load import load
 from shipledger.source import Texts
@@ -30,6 +31,7 @@ EDITS = {
     "plan": (),
     "research": ("fix",),
 }
+_CACHED = type(cache(len))
 
 
 def checkout(root: Path, files: dict[str, str]) -> str:
@@ -79,6 +81,13 @@ def commands(scratch: Path, seed: int) -> None:
         table(f"CLI, {name}: ms by number of entries, and the rest at 10,000", header, rows())
 
 
+def read_and_lint(text: str) -> Cost:
+    for cached in gc.get_objects():  # As a new process would find them.
+        if isinstance(cached, _CACHED) and cached.__module__.startswith("shipledger"):
+            cached.cache_clear()
+    return in_process(lambda: load(Texts({"UNFORGET.md": text})).findings)
+
+
 def ratios(scratch: Path, ledgers: dict[str, str]) -> None:
     stock = mistune.create_markdown(renderer=None, plugins=["table"])
 
@@ -88,7 +97,7 @@ def ratios(scratch: Path, ledgers: dict[str, str]) -> None:
             commit(root, text)
             parse = best(lambda: in_process(lambda: stock(text)), 3)  # noqa: B023
             gc.disable()  # As the command line does.
-            read = best(lambda: in_process(lambda: load(Texts({"UNFORGET.md": text})).findings), 5)  # noqa: B023
+            read = best(lambda: read_and_lint(text), 5)  # noqa: B023
             gc.enable()
             pairs = [
                 (

@@ -33,7 +33,6 @@ _METRICS = "PROMETHEUS_MULTIPROC_DIR"
 
 
 def serve(host: str, port: int, role: str) -> None:
-    gc.set_threshold(700)  # The command line collects rarely, which suits only a short life.
     logging.config.dictConfig(logs.CONFIG)
     settings = read_settings(os.environ)
     _prepare(settings)

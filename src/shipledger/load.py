@@ -35,6 +35,7 @@ def load(
     found = _named(source, config, only) if only else _configured(source, config)
     settings = {setting.path: setting for setting in found}
     parsed = list(known)
+    source.expect(path for ledger in settings for path in (ledger, *source.folder(ledger)))
     ledgers = [read_ledger(source, setting.path, setting.format, parsed) for setting in settings.values()]
     return Snapshot(source, config, ledgers, settings, whole=not only)
 

@@ -1,6 +1,6 @@
 """What every format is read into. Nothing here knows a format's syntax."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -101,7 +101,7 @@ class Ledger(NamedTuple):
     format: str
     files: Mapping[str, str]  # Each file that was read for it, exactly as saved.
     entries: tuple[Entry, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    findings: Iterable[Finding] = ()  # May be worked out only when first asked for.
     archived: tuple[Entry, ...] = ()
     unreadable: Finding | None = None  # If set, `entries` is only what the broken text still shows.
     milestone: str = ""

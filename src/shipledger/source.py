@@ -57,6 +57,9 @@ class Source(ABC):
             line = error.object.count(b"\n", 0, error.start) + 1
             raise Unreadable(path, f"is not UTF-8 text (line {line}); save it as UTF-8", line) from None
 
+    def expect(self, paths: Iterable[str]) -> None:  # noqa: B027
+        """These files are about to be read, which may be cheaper all at once."""
+
     def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
         """Many files at the least cost, in any order, without those that cannot be read."""
         for path in paths:
@@ -127,6 +130,9 @@ class Overlay(Source):
         wanted = list(paths)
         yield from self._under.scan(path for path in wanted if path not in self._changed)
         yield from self._over.scan(path for path in wanted if self._changed.get(path))
+
+    def expect(self, paths: Iterable[str]) -> None:
+        self._over.expect(path for path in paths if self._changed.get(path))
 
     def _search(self, needle: bytes) -> Iterator[tuple[str, bytes]]:
         yield from (file for file in self._under.search(needle).items() if file[0] not in self._changed)

@@ -49,7 +49,9 @@ def report_command(
 
     def write(judgement: Judgement, wanted: list[Path]) -> None:
         for file in wanted:
-            _write(file, _board(place, ref, judgement, history) if file == output else badge(judgement))
+            _write(
+                file, _board(place, ref, judgement, history) if file == output else badge(judgement).encode()
+            )
 
     try:
         judgement = strict(read(place, ref))
@@ -65,7 +67,7 @@ def report_command(
     sys.exit(2 if judgement.verdict is Verdict.UNKNOWN else 0)
 
 
-def _board(place: Place, ref: str | None, judgement: Judgement, history: int | None) -> str:
+def _board(place: Place, ref: str | None, judgement: Judgement, history: int | None) -> bytes:
     from shipledger.flows.report import origin
     from shipledger.render.board import page
 
@@ -78,11 +80,11 @@ def _refuse_other_files(file: Path) -> None:
         raise CouldNotTell(f"{file} exists and is not an .html or .svg file, so it is left alone.")
 
 
-def _write(file: Path, text: str) -> None:
+def _write(file: Path, content: bytes) -> None:
     if file != _STDOUT:
         file.parent.mkdir(parents=True, exist_ok=True)
     with click.open_file(file, "wb") as stream:
-        stream.write(text.encode(errors="replace"))
+        stream.write(content)
 
 
 def _tell(judgement: Judgement, files: list[Path], output_format: str) -> None:

@@ -15,8 +15,8 @@ from shipledger.github.repository import Repository
 from shipledger.source import LARGEST_FILE, LINK_MODE, Source, blob_hash, check_file, differences, missing
 
 _COMPARE_CAP = 300
-# For more files than this, one archive of the commit is cheaper than a request each.
-_MOST_SINGLY = 6
+# A few files are read singly, and many from one archive. In between, a request costs about a megabyte.
+_FEW, _MANY = 6, 50
 
 
 class Blob(NamedTuple):
@@ -92,17 +92,24 @@ class GitHubCommit(Source):
         check_file(path, len(data), is_link=False)
         return data
 
-    def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-        blobs = {path: blob for path in paths if (blob := self._blob(path))}
+    def expect(self, paths: Iterable[str]) -> None:
         wanted = {
-            blob.sha
-            for blob in blobs.values()
-            if blob.mode.startswith("100") and blob.size <= LARGEST_FILE and self._cached(blob.sha) is None
+            path: blob.sha
+            for path in paths
+            if (blob := self._blob(path)) and blob.mode.startswith("100") and blob.size <= LARGEST_FILE
+            if self._cached(blob.sha) is None
         }
-        if len(wanted) > _MOST_SINGLY:
+        requests = len(set(wanted.values()))
+        if requests > _FEW and (
+            requests > _MANY or requests > sum(one.size for one in self.tree.values()) / 2**20
+        ):
             with suppress(Missing):
-                self._fetch_archive({path for path, blob in blobs.items() if blob.sha in wanted})
-        return super().scan(blobs)
+                self._fetch_archive(wanted)
+
+    def scan(self, paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+        wanted = list(paths)
+        self.expect(wanted)
+        return super().scan(wanted)
 
     def _fetch_archive(self, paths: Collection[str]) -> None:
         """Filed by hash, so a file that the archive rewrites or leaves out is still read singly."""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import NamedTuple
 
 from shipledger.formats.unforget import lint_details, lint_ratings, lint_rows
@@ -25,6 +26,20 @@ class Parsed(NamedTuple):
     rows: list[Row]
     details: dict[str, Detail]
     registry: Registry
+
+
+class _Later:
+    """Listing, showing and reading history need no lint, and it is a quarter of the work."""
+
+    def __init__(self, findings: Iterator[Finding]) -> None:
+        self._pending = findings
+
+    @cached_property
+    def _findings(self) -> list[Finding]:
+        return list(self._pending)
+
+    def __iter__(self) -> Iterator[Finding]:
+        return iter(self._findings)
 
 
 def read(path: str, files: Mapping[str, str]) -> Ledger:
@@ -59,7 +74,7 @@ def read(path: str, files: Mapping[str, str]) -> Ledger:
         | {found.path: found.rest for found in registries},
         document=parsed,
     )
-    return ledger._replace(findings=tuple(_lint(ledger, parsed, tables))) if tables else ledger
+    return ledger._replace(findings=_Later(_lint(ledger, parsed, tables))) if tables else ledger
 
 
 def _details(document: Document) -> dict[str, Detail]:

@@ -72,10 +72,9 @@ def read_status(cell: str) -> Status:
         return _doubtful(
             "unknown", "", {}, Fault(rules.UNKNOWN_VALUE, message, "Move it to the detail block.")
         )
-    return _read_status(cell)
+    return _remembered(cell) if len(cell) < 200 else _read_status(cell)
 
 
-@lru_cache(maxsize=512)
 def _read_status(cell: str) -> Status:
     text = " ".join(live(cell).split())
     parts = TOKEN.split(text)
@@ -95,6 +94,10 @@ def _read_status(cell: str) -> Status:
     if fault := _token_fault(value, tiers, lead, note):
         return _doubtful(value, note, tokens, fault)
     return Status(value, STATES[value], note, tokens)
+
+
+# Most commands read two versions of a ledger, in which nearly every cell is the same.
+_remembered = lru_cache(maxsize=8192)(_read_status)
 
 
 def _doubtful(value: str, note: str, tokens: Mapping[str, str], fault: Fault) -> Status:

@@ -39,7 +39,7 @@ class Origin(NamedTuple):
     links: Links | None = None
 
 
-def page(judgement: Judgement, origin: Origin) -> str:
+def page(judgement: Judgement, origin: Origin) -> bytes:
     environment = Environment(
         loader=FileSystemLoader(_HERE),
         autoescape=True,
@@ -58,7 +58,7 @@ def page(judgement: Judgement, origin: Origin) -> str:
     }
     style, script = ((_HERE / name).read_text("utf-8") for name in ("page.css", "page.js"))
     answer, _, reason = wording.headline(judgement).partition(": ")
-    return environment.get_template("page.html").render(
+    stream = environment.get_template("page.html").stream(
         style=Markup(style),
         script=Markup(script),
         policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}",
@@ -72,6 +72,9 @@ def page(judgement: Judgement, origin: Origin) -> str:
         chart=drawing.chart(origin.history),
         **(_contents(judgement.snapshot) if judgement.snapshot else {"milestone": ""}),
     )
+    # Encoded in pieces: one emoji makes Python hold a whole text at four bytes a character.
+    stream.enable_buffering(200)
+    return b"".join(piece.encode(errors="replace") for piece in stream)
 
 
 def _contents(snapshot: Snapshot) -> dict[str, Any]:
