@@ -234,3 +234,10 @@ def test_a_reason_may_follow_a_recipe_or_a_link_on_its_line(judged, last):
 def test_a_new_title_is_shown_beside_the_old_one(judged):
     (change,) = judged(BASE, with_a1(row("A1", status=DONE, title="Another task"))).comparison.changes
     assert change.title == "Another task (was: Receipt A1 prints twice)"
+
+
+def test_a_long_detail_block_neither_hides_a_reason_nor_makes_one_up(judged):
+    long = " ".join(f"word{chr(97 + n % 26)}{chr(97 + n // 26 % 26)}" for n in range(1500))
+    base = with_a1(A1, A1=long)
+    assert errors(judged(base, with_a1(row("A1", NEXT), A1=f"Demoted. {long}"))) == ["demotion-reason"]
+    assert errors(judged(base, with_a1(row("A1", NEXT), A1=f"Demoted. {long} Printing is off."))) == []

@@ -37,30 +37,42 @@ def _words(text: str) -> list[str]:
 
 
 def _added(before: str, after: str) -> Iterator[str]:
-    old, new = _words(before), _words(after)
-    old_keys, new_keys = ([word.strip(".,;:*_`()").lower() for word in words] for words in (old, new))
-    start = next(
-        (n for n, (a, b) in enumerate(zip(old_keys, new_keys, strict=False)) if a != b),
-        min(len(old), len(new)),
-    )
-    window = slice(start, start + _LONGEST_COMPARED)
-    matcher = SequenceMatcher(None, old_keys[window], new_keys[window], autojunk=False)
-    runs = [
-        (first, last)
-        for kind, old_first, old_last, first, last in matcher.get_opcodes()
-        if kind == "insert"
-        or (
-            kind == "replace"
-            and not _is_typo(old_keys[window][old_first:old_last], new_keys[window][first:last])
-        )
-    ]
-    # A new sentence may share a word or two with the one that it replaces, and is quoted whole.
-    joined: list[tuple[int, int]] = []
+    new = _words(after)
+    runs: list[tuple[int, int]] = []
+    for first, last in _new_runs(
+        *([word.strip(".,;:*_`()").lower() for word in w] for w in (_words(before), new))
+    ):
+        # A new sentence may share a word or two with the one that it replaces, and is quoted whole.
+        runs.append((runs.pop()[0] if runs and first - runs[-1][1] <= 3 else first, last))
     for first, last in runs:
-        if joined and first - joined[-1][1] <= 3:
-            first = joined.pop()[0]
-        joined.append((first, last))
-    yield from (" ".join(new[window][first:last]) for first, last in joined)
+        ends = (
+            end for end in range(last, min(last + 12, len(new)) + 1) if new[end - 1].endswith((".", "!", "?"))
+        )
+        text = " ".join(new[first:last])
+        yield " ".join(new[first : next(ends, last)]) if is_reason(text) else text
+
+
+def _new_runs(old: list[str], new: list[str]) -> Iterator[tuple[int, int]]:
+    start = _shared(old, new)
+    tail = _shared(old[start:][::-1], new[start:][::-1])
+    old, new = old[start : len(old) - tail], new[start : len(new) - tail]
+    if max(len(old), len(new)) > _LONGEST_COMPARED:
+        known = set(old)
+        yield from ((start + place, start + place + 1) for place, word in enumerate(new) if word not in known)
+        return
+    for kind, old_first, old_last, first, last in SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        if kind == "insert" or (kind == "replace" and not _is_typo(old[old_first:old_last], new[first:last])):
+            yield start + first, start + last
+
+
+def _shared(one: list[str], other: list[str]) -> int:
+    """How many words the two begin with."""
+    differing = (
+        place for place, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs
+    )
+    return next(differing, min(len(one), len(other)))
 
 
 def _is_typo(old: list[str], new: list[str]) -> bool:
