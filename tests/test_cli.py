@@ -5,7 +5,9 @@ import sys
 
 import pytest
 
-from tests.ledgers import CONFIG, DONE, NEXT, commit, git, ledger, row, shipledger, write
+from shipledger.policy.gate import lint
+from shipledger.render.wording import headline
+from tests.ledgers import CONFIG, DONE, NEXT, commit, git, ledger, row, shipledger, snapshot, write
 
 BLOCKED = ledger(row("A1"), row("A2", NEXT), row("A3", status=DONE))
 
@@ -160,3 +162,13 @@ def test_local_commands_import_nothing_heavy(tmp_path):
 )
 def test_only_ledgers_that_come_and_go_may_all_be_absent(tmp_path, setting, code):
     assert shipledger("gate", write(tmp_path, {CONFIG: f"ledgers: [{setting}]"})).code == code
+
+
+def test_a_clean_lint_does_not_claim_that_the_release_is_ready():
+    assert headline(lint(snapshot(BLOCKED))) == "No errors; 1 blocker left before the release"
+
+
+def test_check_takes_a_ledger_for_its_folder(tmp_path):
+    before, after = write(tmp_path / "before", BLOCKED), write(tmp_path / "after", ledger())
+    result = shipledger("check", after / "UNFORGET.md", "--base", before / "UNFORGET.md")
+    assert (result.code, "blocker-removed" in result.out) == (1, True)

@@ -8,6 +8,7 @@ from shipledger.cli.output import PATH, finish, format_option
 from shipledger.flows.local import one_root
 from shipledger.flows.local_check import check
 from shipledger.render import terminal_verdict
+from shipledger.sources.directory import git_root
 
 
 @click.command("check")
@@ -18,5 +19,10 @@ from shipledger.render import terminal_verdict
 @format_option("sarif")
 def check_command(path: Path | None, base: str, release: bool, description: str, output_format: str) -> None:
     """The verdict and issue plan that a pull request would get."""
-    judgement, plan = check(one_root(path), base, release, description)
+    # A ledger stands for its repository, since the verdict is on a whole change.
+    judgement, plan = check(one_root(_folder_of(path) if path else None), base, release, description)
     finish(judgement, plan, output_format, terminal_verdict.judgement(judgement, plan))
+
+
+def _folder_of(path: Path) -> Path:
+    return git_root(path.resolve().parent) or path.parent if path.is_file() else path

@@ -16,7 +16,9 @@ def check(root: Path, base: str, is_release: bool, description: str) -> tuple[Ju
     at_base: Source
     fork: Source
     if _is_directory(base, root):
-        at_base = fork = directory(Path(base).resolve())
+        at_base = fork = directory(
+            Path(base).resolve() if Path(base).is_dir() else Path(base).resolve().parent
+        )
         changed = differences(fork, head)
     else:
         at_base = GitCommit(root, base)
@@ -32,4 +34,4 @@ def _is_directory(base: str, root: Path) -> bool:
     """A branch may share its name with a folder of the repository, such as `docs`. The branch wins."""
     path = Path(base)
     is_ambiguous = (root / ".git").exists() and path.resolve().is_relative_to(root) and base[:1] not in "./"
-    return path.is_dir() and not is_ambiguous
+    return path.exists() and not is_ambiguous

@@ -88,12 +88,12 @@ def lint(snapshot: Snapshot) -> Judgement:
     findings = snapshot.findings
     has_errors = any(finding.is_error for finding in findings)
     why = Why.UNREADABLE if snapshot.unreadable else Why.ERRORS if has_errors else Why.CLEAR
-    return Judgement(why, snapshot, findings=findings)
+    return Judgement(why, snapshot, snapshot.blockers, findings)
 
 
 def strict(snapshot: Snapshot) -> Judgement:
-    linted = lint(snapshot)._replace(blockers=snapshot.blockers)
-    is_blocked = snapshot.blockers and linted.why is not Why.UNREADABLE
+    linted = lint(snapshot)
+    is_blocked = linted.blockers and linted.why is not Why.UNREADABLE
     return linted._replace(why=Why.RELEASE_BLOCKED) if is_blocked else linted
 
 

@@ -34,6 +34,8 @@ def headline(judgement: Judgement) -> str:
         return "Could not tell"
     if why is Why.UNREADABLE:
         return "Could not tell: a ledger cannot be read"
+    if not change and why is Why.CLEAR and judgement.blockers:  # Only the lint was asked for.
+        return f"No errors; {blockers} left before the release"
     if not change:
         faults = [
             text for text, found in ((blockers, judgement.blockers), (errors, judgement.errors)) if found
