@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.action_runs import alone, check, propose, push, states, sync
+from tests.formats.samples import TODO, entry, memory, opted_in
 from tests.ledgers import DONE, NEXT, commit, git, ledger, row, shipledger
 
 ONE = ledger(row("A1"))
@@ -162,3 +163,22 @@ def test_issues_from_a_later_version_stop_the_mirror(github, written_by_v1):
     ran = sync(written_by_v1)
     assert (ran.code, github.writes) == (2, [])
     assert "Upgrade" in ran.err
+
+
+def test_a_locked_issue_holds_up_no_other(github, repo):
+    push(repo, ledger(row("A1"), row("A2")))
+    for issue in repo.issues:
+        issue.close("stale[bot]")
+    locked = "Unable to create comment because issue is locked."
+    github.fail("POST", "/issues/1/comments$", 403, times=None, message=locked)
+    assert push(repo).code == 0
+    assert [len(issue.comments) for issue in repo.issues] == [0, 1]
+
+
+def test_a_locked_issue_that_cannot_be_adopted_holds_up_no_other(github, repo):
+    push(repo, memory(Open=entry("T-001")) | opted_in(TODO))
+    theirs = repo.open_issue("Theirs: slow tables")
+    github.fail("POST", "/issues/2/comments$", 403, times=None, message="This issue is locked")
+    linked = entry("T-002", body=f"Planned in [#2]({theirs.html_url}).")
+    step = push(repo, memory(Open=linked, Done=entry("T-001", "done")))
+    assert (states(repo), "#2 is locked" in step.log) == (["T-001 completed", "Theirs open"], True)

@@ -7,8 +7,9 @@ from shipledger.flows import proposing
 from shipledger.flows.comment_commands import starts_checks
 from shipledger.flows.editing import Proposal
 from shipledger.flows.mirrored import MirroredIssues
-from shipledger.flows.replies import post_reply, reply_to
+from shipledger.flows.replies import close_of, is_close_answered, post_reply
 from shipledger.flows.sync import default_branch
+from shipledger.formats import FORMATS
 from shipledger.github import issues
 from shipledger.github.issues import Posted
 from shipledger.github.repository import Repository
@@ -17,6 +18,7 @@ from shipledger.model import Edit, Entry, State
 from shipledger.policy.matching import match
 from shipledger.policy.mirror import LABEL
 from shipledger.render import inert, reply
+from shipledger.snapshot import Snapshot
 
 
 def propose(repository: Repository, number: int, committer: Repository | None = None) -> str:
@@ -27,14 +29,17 @@ def propose(repository: Repository, number: int, committer: Repository | None = 
         return ""
     if LABEL not in map(str.lower, posted.labels) and "<!-- shipledger:" not in posted.body:
         return ""
-    entry = _mirrored_blocker(repository, posted)
+    snapshot = load(default_branch(repository))
+    entry = _mirrored_blocker(repository, snapshot, posted)
     if not entry or not repository.can_write(closer.login):
         return ""
     is_dropped = posted.state_reason == "not_planned"
-    request = f"issue {number} {'dropped' if is_dropped else 'closed'} at {posted.closed_at}"
-    is_answered = reply_to(repository, issues.comments(repository, number), request) is not None
-    if is_answered or (entry.state is State.OWED and not is_dropped):
+    # With nothing to propose, it is for the mirror to say that the entry still blocks.
+    if ("withdraw" if is_dropped else "close") not in FORMATS[snapshot.ledgers[entry.ledger].format].edits:
         return ""
+    if (entry.state is State.OWED and not is_dropped) or is_close_answered(repository, posted):
+        return ""
+    request = close_of(posted)
     if is_dropped:
         text = f"{inert.inline(entry.id)} still blocks. To drop it, comment `/ledger withdraw <reason>`."
     else:
@@ -44,9 +49,8 @@ def propose(repository: Repository, number: int, committer: Repository | None = 
     return text
 
 
-def _mirrored_blocker(repository: Repository, posted: Posted) -> Entry | None:
+def _mirrored_blocker(repository: Repository, snapshot: Snapshot, posted: Posted) -> Entry | None:
     """The bot closes only duplicates and issues whose row has stopped blocking, so it never meets its own."""
-    snapshot = load(default_branch(repository))
     if snapshot.unreadable or not snapshot.config.mirror_enabled:
         return None
     found = MirroredIssues(repository, snapshot.config).labelled()
@@ -75,7 +79,7 @@ def _mark_fixed(
     try:
         proposed = proposing.propose(repository, committer, None, request, plan)
     except Refused as error:
-        return reply.refused(str(error))
+        return f"{inert.inline(entry.id)} still blocks. {reply.refused(str(error))}"
     if not proposed.pull:
         return ""
     text = reply.proposed(*proposed, is_here=False, starts_checks=starts_checks(committer))

@@ -1,11 +1,13 @@
 """Carries out the mirror's steps, each against the issue as it is at that moment."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from shipledger import markers
 from shipledger.errors import Denied, GitHubError, Unavailable
 from shipledger.flows.mirrored import MirroredIssues
+from shipledger.flows.replies import is_close_answered
 from shipledger.github import issues
 from shipledger.markers import Marker, digest
 from shipledger.model import Description, Entry
@@ -122,9 +124,15 @@ class IssueWriter:
             issues.edit_comment(self.repository, issue.comment, text)
         elif not is_own:
             issues.add_comment(self.repository, issue.number, text)
-        description = self._mirror.snapshot.describe(entry) if entry else Description()
+        self._notify(step, self._found.posted[issue.number])
+
+    def _notify(self, step: Step, posted: issues.Posted) -> None:
+        if step.action is Action.REMIND and is_close_answered(self.repository, posted):
+            return
+        description = self._mirror.snapshot.describe(step.entry) if step.entry else Description()
         if notice := render.notice(step, description):
-            issues.add_comment(self.repository, issue.number, notice)
+            with suppress(issues.Locked):
+                issues.add_comment(self.repository, posted.number, notice)
 
     def _text(self, entry: Entry, marker: Marker, around: str) -> str:
         description = self._mirror.snapshot.describe(entry)

@@ -5,7 +5,7 @@ from typing import Any
 
 from shipledger import markers
 from shipledger.github import issues
-from shipledger.github.issues import Comment
+from shipledger.github.issues import Comment, Posted
 from shipledger.github.repository import Repository
 
 KIND = "reply"
@@ -22,6 +22,17 @@ def records(repository: Repository, comments: Iterable[Comment]) -> Iterator[dic
 def reply_to(repository: Repository, comments: Iterable[Comment], asked: int | str) -> dict[str, Any] | None:
     found = records(repository, comments)
     return next((record for record in found if record.get("to") == asked), None)
+
+
+def close_of(posted: Posted) -> str:
+    """Names one closing of an issue, as a comment's ID names a command."""
+    how = "dropped" if posted.state_reason == "not_planned" else "closed"
+    return f"issue {posted.number} {how} at {posted.closed_at}"
+
+
+def is_close_answered(repository: Repository, posted: Posted) -> bool:
+    comments = issues.comments(repository, posted.number) if posted.has_comments else ()
+    return reply_to(repository, comments, close_of(posted)) is not None
 
 
 def post_reply(

@@ -10,6 +10,7 @@ from shipledger.flows.gone_ledgers import GoneLedgers
 from shipledger.flows.issue_writer import IssueWriter
 from shipledger.flows.mirrored import MirroredIssues
 from shipledger.github.files import GitHubCommit
+from shipledger.github.issues import Locked
 from shipledger.github.repository import Repository
 from shipledger.load import load, require_ledger
 from shipledger.model import Verdict
@@ -110,7 +111,7 @@ def _apply(synced: Synced, writer: IssueWriter, progress: Progress | None, last_
             applied = writer.apply(step)
         except GitHubError as error:
             failures.insert(0, error)
-            if isinstance(error, Denied | RateLimited | Missing):
+            if isinstance(error, Denied | RateLimited | Missing) and not isinstance(error, Locked):
                 break
             continue
         if applied:

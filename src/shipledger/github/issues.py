@@ -8,6 +8,10 @@ from shipledger.github.client import PAGE, as_list
 from shipledger.github.repository import Repository, User, user
 
 
+class Locked(Denied):
+    """One conversation takes no comments, which says nothing of the token."""
+
+
 class Posted(NamedTuple):
     """An issue as GitHub has it, before anything in it is trusted."""
 
@@ -133,7 +137,12 @@ def comment(repository: Repository, comment_id: int) -> Comment | None:
 
 
 def add_comment(repository: Repository, number: int, body: str) -> None:
-    repository.write("POST", f"/issues/{number}/comments", {"body": body})
+    try:
+        repository.write("POST", f"/issues/{number}/comments", {"body": body})
+    except Denied as error:
+        if "is locked" not in str(error):
+            raise
+        raise Locked(f"#{number} is locked, so it takes no comment. Unlock it.", error.status) from None
 
 
 def edit_comment(repository: Repository, comment: int, body: str) -> None:
