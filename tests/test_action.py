@@ -247,3 +247,34 @@ def test_every_request_and_link_is_under_the_configured_server(github, blocked):
     assert all(request.url.startswith(github.url) for request in github.requests)
     for text in step.summary, pull.comments[0].body, blocked.issues[0].body:
         assert text.count("://") == text.count(blocked.html_url) > 0
+
+
+def test_a_job_judges_the_commit_that_its_result_stands_on(blocked):
+    pull = propose(blocked, ledger())
+    late = pull.event()
+    pull.push({"UNFORGET.md": ledger(row("A1", status=DONE))})
+    assert check(pull).code == 0
+    said = pull.comments[0].body
+    assert action(blocked, "pull_request", late).code == 1
+    assert pull.comments[0].body == said
+
+
+def test_a_deleted_tag_does_not_let_a_publish_job_past_the_gate(blocked):
+    deleted = blocked.event(deleted=True)
+    assert action(blocked, "push", deleted, mode="gate").code == 1
+    blocked.tag("v1")
+    assert action(blocked, "push", deleted, at="tags/v1").code == 0
+
+
+@pytest.mark.parametrize(
+    ("event", "payload", "code"),
+    [
+        ("pull_request", {"pull_request": {"number": "one"}}, 2),
+        ("merge_group", {"merge_group": {"head_ref": 1, "base_sha": 2, "head_sha": 3}}, 2),
+        ("issue_comment", {"action": "created", "comment": {"body": 7}}, 0),
+        ("issues", {"action": "closed", "issue": {"number": []}}, 2),
+        ("push", {"before": 7, "repository": {"default_branch": {"name": "main"}}}, 0),
+    ],
+)
+def test_a_field_of_the_wrong_type_counts_as_missing(clear, event, payload, code):
+    assert action(clear, event, payload).code == code

@@ -108,3 +108,11 @@ def test_a_run_that_awaits_approval_gets_no_check_from_us(repo):
     propose(repo, author="outsider", fork=True)
     push(repo, BLOCKED)
     assert repo.check_runs == []
+
+
+def test_green_does_not_stand_when_another_base_loses_its_ledger(repo):
+    repo.branch("next")
+    run = checked(repo, base="next")
+    repo.commit({"UNFORGET.md": None}, "next")
+    assert action(repo, "push", repo.push_event("next"), at="heads/next").code == 2
+    assert run.attempt == 2

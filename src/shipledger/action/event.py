@@ -3,10 +3,12 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from shipledger.errors import CouldNotTell
 from shipledger.phrases import quote, suggestion
+
+T = TypeVar("T")
 
 MODES = ("auto", "check", "sync", "gate", "lint")
 
@@ -36,8 +38,11 @@ class Event(NamedTuple):
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def require(self, *keys: str) -> Any:
-        if (value := self.field(*keys)) is None:
+    def text(self, *keys: str) -> str:
+        return value if isinstance(value := self.field(*keys), str) else ""
+
+    def require(self, kind: type[T], *keys: str) -> T:
+        if not isinstance(value := self.field(*keys), kind):
             raise CouldNotTell(f"The {self.name} event has no {'.'.join(keys)}, which this mode needs.")
         return value
 
@@ -55,9 +60,9 @@ def read_event(environment: Mapping[str, str]) -> Event:
         payload = dict(json.loads(Path(path).read_bytes())) if path else {}
     except (OSError, ValueError, TypeError):
         raise CouldNotTell(f"GITHUB_EVENT_PATH names {path}, which is not a readable JSON object.") from None
-    ref = environment.get("GITHUB_REF") or payload.get("ref") or ""
-    commit = environment.get("GITHUB_SHA") or payload.get("after") or ""
-    return Event(environment["GITHUB_EVENT_NAME"], payload, ref, commit)
+    event = Event(environment["GITHUB_EVENT_NAME"], payload, "", "")
+    ref = environment.get("GITHUB_REF") or event.text("ref")
+    return event._replace(ref=ref, commit=environment.get("GITHUB_SHA") or event.text("after"))
 
 
 def mode_of(event: Event, asked: str, has_pull_request: bool, has_ref: bool = False) -> str:

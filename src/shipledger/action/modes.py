@@ -7,9 +7,9 @@ from shipledger import commands
 from shipledger.action.event import Event, mode_of, read_event
 from shipledger.action.runner import Runner
 from shipledger.errors import CouldNotTell, Denied, GitHubError
-from shipledger.flows import check_run, closed_issue, comment_commands, recheck, sync
+from shipledger.flows import check_run, closed_issue, comment_commands, overrides, recheck, sync
 from shipledger.flows.connect import connect
-from shipledger.flows.pull_request import Conversation, check_merge_group
+from shipledger.flows.pull_request import Checked, Conversation, check_merge_group
 from shipledger.flows.release import gate_commit
 from shipledger.github import pulls
 from shipledger.github.repository import Repository
@@ -38,7 +38,7 @@ class _Step:
 
     @cached_property
     def _repository(self) -> Repository:
-        branch = self._event.field("repository", "default_branch") or ""
+        branch = self._event.text("repository", "default_branch")
         return connect(self._environment, self._environment["GITHUB_REPOSITORY"], branch)
 
     def check(self) -> Verdict:
@@ -46,14 +46,24 @@ class _Step:
         if asked and not asked.isdecimal():
             raise CouldNotTell("The input `pull-request` takes a pull request's number.")
         if event.name == "merge_group" and not asked:
-            group = (event.require("merge_group", key) for key in ("head_ref", "base_sha", "head_sha"))
+            group = (event.require(str, "merge_group", key) for key in ("head_ref", "base_sha", "head_sha"))
             return self._runner.report(check_merge_group(repository, *group))
-        pull = pulls.get(repository, int(asked or event.require("pull_request", "number")))
-        if not asked and event.field("before") == pull.head:
-            # The API has yet to see the push, and this job's result will stand on the pushed commit.
-            pull = pull._replace(head=event.require("pull_request", "head", "sha"))
-        conversation = Conversation(repository, pull)
-        checked = recheck.judged(conversation) if asked else conversation.check()
+        pull = pulls.get(repository, int(asked or event.require(int, "pull_request", "number")))
+        if asked:
+            conversation = Conversation(repository, pull)
+            self._comment(conversation, checked := recheck.judged(conversation))
+            # This job belongs to another commit, so the pull request needs a check of its own.
+            check_run.publish(repository, pull.head, check_run.check_run(checked))
+            return self._runner.report(checked)
+        # This job's result stands on the event's commit, whether the API is behind it or ahead.
+        head = event.text("pull_request", "head", "sha") or pull.head
+        conversation = Conversation(repository, pull._replace(head=head))
+        checked = conversation.check()
+        if pull.head in (head, event.text("before")):  # Otherwise a later push's job has the say.
+            self._comment(conversation, checked)
+        return self._runner.report(checked)
+
+    def _comment(self, conversation: Conversation, checked: Checked) -> None:
         try:
             conversation.publish(checked)
         except GitHubError as error:
@@ -67,10 +77,6 @@ class _Step:
                 )
             else:
                 self._runner.warn(f"The comment was not posted. {error}")
-        if asked:
-            # This job belongs to another commit, so the pull request needs a check of its own.
-            check_run.publish(repository, conversation.pull.head, check_run.check_run(checked))
-        return self._runner.report(checked)
 
     @cached_property
     def _committer(self) -> Repository | None:
@@ -80,21 +86,32 @@ class _Step:
         )
 
     def command(self) -> Verdict:
-        event = self._event
-        if event.field("action") != "created" or not commands.parse(event.field("comment", "body") or ""):
+        event, body = self._event, self._event.text("comment", "body")
+        if event.field("action") != "created":
+            return self._comment_changed(body, event.text("changes", "body", "from"))
+        if not commands.parse(body):
             return self._nothing("This is no new command")
-        number, comment = event.require("issue", "number"), event.require("comment", "id")
+        number, comment = event.require(int, "issue", "number"), event.require(int, "comment", "id")
         answered = comment_commands.answer(self._repository, number, comment, self._committer)
         self._runner.log("The command is answered." if answered.text else "The command needs no answer.")
         if answered.recheck:
             recheck.refresh(Conversation(self._repository, number))
         return self._runner.finish(Verdict.PASS)
 
+    def _comment_changed(self, *texts: str) -> Verdict:
+        if not self._event.field("issue", "pull_request") or not any(map(overrides.is_in, texts)):
+            return self._nothing("This is no new command")
+        conversation = Conversation(self._repository, self._event.require(int, "issue", "number"))
+        if not conversation.pull.is_open or not recheck.refresh(conversation):
+            return self._nothing("The verdict is unchanged")
+        self._runner.log("An override was undone, so the check runs again.")
+        return self._runner.finish(Verdict.PASS)
+
     def closed(self) -> Verdict:
         if self._event.field("action") != "closed":
             return self._nothing("No issue was closed")
         if not closed_issue.propose(
-            self._repository, self._event.require("issue", "number"), self._committer
+            self._repository, self._event.require(int, "issue", "number"), self._committer
         ):
             return self._nothing("This close calls for no edit")
         self._runner.log("The close is answered on its issue.")
@@ -104,14 +121,16 @@ class _Step:
         event, repository = self._event, self._repository
         if asked := self.input("ref"):
             return repository.resolve(asked)
-        if tag := event.name == "release" and not event.commit and event.require("release", "tag_name"):
-            return repository.commit_of(f"tags/{tag}")
+        if event.name == "release" and not event.commit:
+            return repository.commit_of(f"tags/{event.require(str, 'release', 'tag_name')}")
         if not event.commit:
             raise CouldNotTell("GITHUB_SHA is not set, so there is no commit to judge.")
         return event.commit
 
     def gate(self) -> Verdict:
-        if self._event.field("deleted") and not self.input("ref"):
+        # Where the gate was asked for, a job that needs it would take this for a pass.
+        is_asked_for = self.input("ref") or self.input("mode").lower() == "gate"
+        if self._event.field("deleted") and not is_asked_for:
             return self._nothing("The tag was deleted")
         return self._runner.report(gate_commit(self._repository, self._commit()))
 
@@ -128,7 +147,11 @@ class _Step:
             return self._nothing("The branch was deleted")
         if branch == self._repository.default_branch:
             return self.sync()
-        checked = gate_commit(self._repository, self._commit(), lint)
+        try:
+            checked = gate_commit(self._repository, self._commit(), lint)
+        except CouldNotTell:
+            self._recheck(branch, None)
+            raise
         self._recheck(branch, checked.judgement.snapshot)
         return self._runner.report(checked)
 
@@ -162,7 +185,7 @@ class _Step:
 
     def _recheck(self, branch: str, snapshot: Snapshot | None, certain: bool = False) -> None:
         # A timed run also makes up for a push whose own run was cancelled by a newer one.
-        before = self._event.field("before") if self._event.name == "push" else None
+        before = self._event.text("before") if self._event.name == "push" else ""
         try:
             if (
                 before

@@ -2,14 +2,21 @@
 
 from collections.abc import Collection, Sequence
 
-from shipledger import commands
-from shipledger.flows.replies import records
+from shipledger import commands, markers
+from shipledger.flows.replies import KIND, records
 from shipledger.github.issues import Comment
 from shipledger.github.repository import Repository
 from shipledger.policy.gate import Override
 from shipledger.policy.lookup import looks_like_id
 
 ROLES = ("admin", "maintain")
+
+
+def is_in(comment: str) -> bool:
+    """Whether a comment asks for an override or records one, so that changing it may change a verdict."""
+    if '"override"' in comment and markers.has(KIND, comment):
+        return True
+    return "override" in comment.lower() and any(one.name == "override" for one in commands.parse(comment))
 
 
 def named(command: commands.Command, blockers: Collection[str]) -> tuple[list[str], str]:

@@ -57,7 +57,11 @@ class Conversation:
         if judgement.why is Why.NAMES and not self._author_can_write():
             judgement = judge(change, judgement.standing._replace(may_name=False))
         if judgement.why in (Why.BLOCKED, Why.RELEASE_BLOCKED):
-            granted = overrides(repository, self.comments)
+            comments = self.comments
+            try:
+                granted = overrides(repository, comments)
+            except Denied as error:  # A fork's read-only token may not ask for a role.
+                granted, warnings = [], [*warnings, f"An override could not be confirmed. {error}"]
             judgement = judge(change, judgement.standing._replace(overrides=granted))
         return Checked(judgement, plan, links, warnings)
 

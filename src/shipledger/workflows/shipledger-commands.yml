@@ -4,7 +4,7 @@ name: shipledger commands
 on:
   # Nothing is checked out or executed, and the comment never reaches a shell.
   issue_comment: # zizmor: ignore[dangerous-triggers]
-    types: [created]
+    types: [created, edited, deleted] # Editing or deleting an override undoes it.
   issues:
     types: [closed]
 permissions: {}
@@ -12,8 +12,10 @@ jobs:
   command:
     # This only saves starting a runner. shipledger itself looks up who may do what.
     if: >-
-      (github.event_name == 'issue_comment' && contains(github.event.comment.body, '/ledger')
+      (github.event.action == 'created' && contains(github.event.comment.body, '/ledger')
       && github.event.comment.user.type != 'Bot')
+      || (github.event.action != 'created' && github.event.issue.pull_request
+      && (contains(github.event.comment.body, 'override') || contains(github.event.changes.body.from, 'override')))
       || (github.event_name == 'issues' && contains(github.event.issue.labels.*.name, 'shipledger'))
     runs-on: ubuntu-latest
     timeout-minutes: 10
@@ -22,6 +24,6 @@ jobs:
       pull-requests: write # Opens the pull request that holds the edit.
       issues: write # Replies.
       actions: write # Runs a check again after an override.
-      checks: write # Posts the check that a commit made with this token does not start.
+      checks: write # Does the same for a pull request that started no workflow.
     steps:
       - uses: your-org/shipledger@v1
