@@ -57,3 +57,18 @@ def test_a_read_only_token_still_fails_a_removed_blocker(emulator):
     step = check(emulator, pull, emulator.installation_token(READ_ONLY))
     assert (step.code, emulator.comments(pull["number"])) == (1, [])
     assert "blocker-removed" in step.commands("error")[0]
+
+
+def test_a_command_on_a_pull_request_is_committed_and_answered_once(emulator):
+    emulator.commit(ledger(row("A1")))
+    number = emulator.pull_request({"till.py": "pass\n"}, "fix")["number"]
+    comment = emulator.api("POST", f"/issues/{number}/comments", {"body": "/ledger verify A1 device"})
+    payload = {"action": "created", "issue": {"number": number}, "comment": comment}
+    token = emulator.installation_token()
+    for _ in range(2):
+        step = action(emulator, "issue_comment", payload, token)
+        assert step.code == 0, step.log
+    _, reply = emulator.comments(number)
+    assert "Committed to this branch" in reply["body"]
+    [change] = emulator.api("GET", f"/commits/{emulator.head('fix')}")["files"]
+    assert "@verified:device" in change["patch"]

@@ -364,3 +364,76 @@ def test_an_override_rests_on_the_maintainers_own_comment(github, repo, issue, t
         own = pull.comment("writer", "/ledger override A1 A2 urgent")
         pull.comment("writer", reply.replace(str(asked.id), str(own.id)))
     assert check(pull).code == 1
+
+
+@pytest.mark.parametrize("undoing", ["edit", "delete", "delete the reply"])
+def test_undoing_an_override_runs_the_green_check_again(github, repo, issue, undoing):
+    pull = propose(repo)
+    say(pull, "/ledger override A1 A2 urgent", "maintainer")
+    run = repo.workflow_job(pull.head_sha).run
+    comment = pull.comments[undoing == "delete the reply"]
+    github.clock.advance(5)
+    if undoing == "edit":
+        changes = {"changes": {"body": {"from": comment.body}}}
+        comment.edit("Never mind")
+        event = comment.event("edited") | changes
+    else:
+        comment.delete()
+        event = comment.event("deleted")
+    assert (action(repo, "issue_comment", event).code, run.attempt) == (0, 2)
+
+
+def test_an_override_that_the_token_cannot_confirm_still_gives_the_verdict(github, repo, issue):
+    pull = propose(repo, fork=True, author="outsider")
+    say(pull, "/ledger override A1 A2 urgent", "maintainer")
+    github.fail("GET", "/permission$", 403, times=None, message="Must have push access")
+    step = check(pull)
+    assert (step.code, "override" in step.commands("warning")[0]) == (1, True)
+
+
+def test_a_command_is_answered_on_a_pull_request_that_is_no_issue(github, repo, issue):
+    pull = propose(repo)
+    github.fail("GET", f"/issues/{pull.number}$", 404, times=None)
+    assert "Committed to this branch" in say(pull, "/ledger close A1")
+
+
+@pytest.mark.parametrize("is_deleted", [False, True])
+@pytest.mark.parametrize("is_rolling", [False, True])
+def test_an_edit_outlasts_a_merge_that_comes_just_before_it(github, repo, issue, is_rolling, is_deleted):
+    if is_rolling:
+        say(issue, "/ledger close A2")
+    first = bot_pulls(repo)[0] if is_rolling else propose(repo)
+
+    def merge():
+        first.merge()
+        if is_deleted:
+            del repo.refs[f"heads/{first.branch}"]
+
+    github.before("PATCH", "/git/refs/", merge)
+    answer = say(issue if is_rolling else first, "/ledger close A1")
+    (second,) = bot_pulls(repo)
+    assert (rows_on(second)["A1"], f"#{second.number}" in answer) == ("THIS done-unverified", True)
+    assert (f"heads/{first.branch}" in repo.refs) != is_deleted
+
+
+def test_a_command_whose_reply_was_lost_is_not_repeated_after_its_merge(github, repo, issue):
+    comment = issue.comment("writer", "/ledger add Scale drifts")
+    github.fail("POST", "/comments$")
+    assert action(repo, "issue_comment", comment.event()).code == 2
+    bot_pulls(repo)[0].merge()
+    deliver(comment)
+    assert (bot_pulls(repo), "S1" in issue.comments[-1].body) == ([], True)
+
+
+@pytest.mark.parametrize("message", ["Protected branch update failed", "Repository rule violations found"])
+def test_a_protected_branch_is_tried_once(github, repo, issue, message):
+    fault = github.fail("PATCH", "/git/refs/", 422, times=None, message=message)
+    assert message in say(propose(repo), "/ledger close A1")
+    assert fault.fired == 1
+
+
+@pytest.mark.parametrize("reason", ["completed", "not_planned"])
+def test_a_close_that_was_answered_gets_no_reminder_too(repo, issue, reason):
+    close(issue, reason=reason)
+    push(repo)
+    assert (len(issue.comments), "does not open the gate" in issue.body) == (1, True)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from shipledger import commands
 from shipledger.commands import Command
-from shipledger.errors import CouldNotTell, Denied, GitHubError, Refused
+from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, Refused
 from shipledger.flows import overrides, proposing
 from shipledger.flows.editing import Proposal
 from shipledger.flows.mirrored import MirroredIssues
@@ -17,6 +17,7 @@ from shipledger.flows.sync import default_branch
 from shipledger.github import issues, pulls
 from shipledger.github.files import GitHubCommit
 from shipledger.github.issues import Comment, Posted
+from shipledger.github.pulls import PullRequest
 from shipledger.github.repository import ACTIONS_BOT, Repository
 from shipledger.load import load, load_config, require_ledger
 from shipledger.phrases import listed, quote, suggestion
@@ -45,12 +46,12 @@ def answer(
     ):
         return Answered()
     asked = commands.parse(comment.body)
-    posted = issues.get(repository, number) if asked else None
-    if not posted:
+    place = _place(repository, number) if asked else None
+    if not place:
         return Answered()
     if (earlier := reply_to(repository, issues.comments(repository, number), comment_id)) is not None:
         return Answered(recheck="override" in earlier)
-    request = _Request(repository, committer or repository, posted, comment)
+    request = _Request(repository, committer or repository, place, comment)
     try:
         text = request.run(asked)
     except Denied as error:
@@ -64,25 +65,32 @@ def answer(
     return Answered(bool(request.recorded), text)
 
 
+def _place(repository: Repository, number: int) -> Posted | PullRequest | None:
+    """Not every server shows a pull request among its issues."""
+    posted = issues.get(repository, number)
+    if posted:
+        return pulls.get(repository, number) if posted.is_pull_request else posted
+    try:
+        return pulls.get(repository, number)
+    except Missing:
+        return None
+
+
 class _Request:
     def __init__(
-        self, repository: Repository, committer: Repository, posted: Posted, comment: Comment
+        self, repository: Repository, committer: Repository, place: Posted | PullRequest, comment: Comment
     ) -> None:
-        self._repository, self._committer, self._posted, self._comment = (
-            repository,
-            committer,
-            posted,
-            comment,
-        )
-        self._pull = pulls.get(repository, posted.number) if posted.is_pull_request else None
+        self._repository, self._committer = repository, committer
+        self._place, self._comment = place, comment
+        self._pull = place if isinstance(place, PullRequest) else None
         self.recorded: dict[str, Any] = {}
 
     @cached_property
     def _setting(self) -> requests.Setting:
         issue = None
-        if not self._pull:
+        if isinstance(self._place, Posted):
             found = MirroredIssues(self._repository, load_config(self._main))
-            found.remember(self._posted, search_comments=True)
+            found.remember(self._place, search_comments=True)
             issue = next(iter(found))
             issue = issue._replace(marker=None) if issue.stranger else issue
         return requests.Setting(self._comment.author.login, issue, self._repository.name)
@@ -150,7 +158,7 @@ class _Request:
 
         request = f"comment {self._comment.id}"
         proposed = proposing.propose(self._repository, self._committer, self._pull, request, plan)
-        is_here = proposed.pull == self._posted.number
+        is_here = proposed.pull == self._place.number
         return reply.proposed(*proposed, is_here, starts_checks(self._committer))
 
 

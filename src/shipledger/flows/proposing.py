@@ -34,7 +34,7 @@ Plan = Callable[[Proposal], Proposal]
 
 class Proposed(NamedTuple):
     summaries: tuple[str, ...]
-    pull: int = 0  # Zero if there was nothing to commit.
+    pull: int = 0  # Zero if there was nothing to commit, or it has merged.
 
 
 class _Footing(NamedTuple):
@@ -51,32 +51,44 @@ def propose(
 ) -> Proposed:
     """`request` names what asked for the edit, and goes in the commit so that it is made only once."""
     trailer = f"Shipledger-Request: {request}"
-    is_own = pull and pull.is_open and not pull.is_fork and pull.head_branch != repository.default_branch
-    for attempt in reversed(range(_ATTEMPTS)):
+    problem = ""
+    for attempt in range(_ATTEMPTS):
         main = repository.commit_of(f"heads/{repository.default_branch}")
+        pull = pulls.get(repository, pull.number) if pull and attempt else pull
+        is_own = pull and pull.is_open and not pull.is_fork and pull.head_branch != repository.default_branch
         target = pull if is_own else _rolling(repository)
         branch = target.head_branch if target else _fresh_branch(repository, main)
         head = _head(repository, branch)
-        recent = islice(commits.history(repository, head), 100) if head else ()
-        if made := next((one for one in recent if trailer in one.message.split("\n")), None):
-            summaries: tuple[str, ...] = (made.message.partition("\n")[0],)
-            break
+        if made := _made_already(repository, head, trailer):
+            return Proposed((made,), target.number if target else _open_pull(committer, branch))
+        if made := _made_already(repository, main, trailer):
+            return Proposed((made,))
         footing = _footing(repository, head or main, main if head and not is_own else "", target)
         proposal = plan(Proposal.of(require_ledger(load(footing.source), f"{repository.name} on {branch}")))
-        summaries = proposal.summaries
         if not proposal.files:
-            return Proposed(summaries)
-        message = f"{inert.title('; '.join(summaries), 200)}\n\n{trailer}"
+            return Proposed(proposal.summaries)
+        message = f"{inert.title('; '.join(proposal.summaries), 200)}\n\n{trailer}"
         try:
             sha = commits.commit(
                 committer, footing.onto, footing.parents, {**footing.carried, **proposal.files}, message
             )
             commits.advance(committer, branch, sha, is_new=not head)
-            break
         except commits.Moved as error:
-            if not attempt:
-                raise Refused(f"The branch `{branch}` would not take the commit. {error}") from None
-    return Proposed(summaries, target.number if target else _open_pull(committer, branch))
+            problem = str(error)
+            continue
+        if not target:
+            return Proposed(proposal.summaries, _open_pull(committer, branch))
+        # If it merged meanwhile, the commit may be on a branch that nobody will look at again.
+        if pulls.get(repository, target.number).is_open:
+            return Proposed(proposal.summaries, target.number)
+    raise Refused(f"The branch `{branch}` would not take the commit. {problem}".strip())
+
+
+def _made_already(repository: Repository, head: str, trailer: str) -> str:
+    """The subject of a recent commit that has this trailer."""
+    recent = islice(commits.history(repository, head), 100) if head else ()
+    messages = (one.message.splitlines() for one in recent)
+    return next((lines[0] for lines in messages if trailer in lines), "")
 
 
 def _rolling(repository: Repository) -> PullRequest | None:

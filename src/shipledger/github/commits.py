@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from shipledger.errors import GitHubError
+from shipledger.errors import GitHubError, Refused
 from shipledger.github.files import Blob, GitHubCommit
 from shipledger.github.repository import Repository
 
@@ -53,6 +53,8 @@ def advance(repository: Repository, branch: str, sha: str, is_new: bool) -> None
     except GitHubError as error:
         if error.status not in (409, 422):
             raise
+        if any(words in str(error).lower() for words in ("protected branch", "rule violation")):
+            raise Refused(f"The branch `{branch}` is protected. {error}") from None
         raise Moved(str(error), error.status) from None
 
 
