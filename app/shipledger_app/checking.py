@@ -17,7 +17,7 @@ from shipledger.github.repository import Repository
 from shipledger.load import load
 from shipledger.model import Verdict
 from shipledger.render import inert, wording
-from shipledger_app.jobs import Kind, spread
+from shipledger_app.jobs import LAG_SECONDS, Kind, spread
 from shipledger_app.work import Work, failed_run, untold
 
 log = logging.getLogger(__name__)
@@ -40,7 +40,16 @@ def pull_request(work: Work) -> None:
     conversation = Conversation(repository, work.job.number)
     work.owed = conversation.pull.head if conversation.pull.is_open else ""
     head = conversation.pull.head
+    if conversation.pull.is_open and work.job.commit not in ("", head):
+        # The event is late, or the API is. If the API, no other event will bring the new commit's check.
+        work.submit(work.job._replace(commit="", delay=LAG_SECONDS))
     _report(work, repository, head, _pull_requests_on(repository, head, conversation))
+
+
+def left_commit(work: Work) -> None:
+    """A pull request has moved on, so any that shared its commit no longer share its verdict."""
+    repository, commit = work.repository(CHECKING), work.job.commit
+    _report(work, repository, commit, _pull_requests_on(repository, commit))
 
 
 def merge_group(work: Work) -> None:

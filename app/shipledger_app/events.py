@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
 from shipledger import commands, markers
-from shipledger.flows import replies
+from shipledger.flows import overrides
 from shipledger.github import checks
 from shipledger.policy.mirror import LABEL
-from shipledger_app.jobs import Job, Kind, survey
+from shipledger_app.jobs import LAG_SECONDS, Job, Kind, survey
 from shipledger_app.mirroring import MIRROR_CHECK
 
 T = TypeVar("T")
@@ -73,6 +73,8 @@ def _pull_request(event: Event) -> Iterator[Job]:
     if event.action in _PULL_REQUEST_ACTIONS:
         head = event.commit("pull_request.head.sha", required=False)
         yield event.job(Kind.PULL_REQUEST, number=event.number("pull_request.number"), commit=head)
+    if event.action == "synchronize" and (left := event.commit("before", required=False)):
+        yield event.job(Kind.LEFT_COMMIT, commit=left, in_background=True, delay=LAG_SECONDS)
 
 
 def _merge_group(event: Event) -> Iterator[Job]:
@@ -135,11 +137,6 @@ def _commands(comment: str) -> list[commands.Command]:
     return commands.parse(comment) if "/ledger" in comment.lower() else []
 
 
-def _holds_override(comment: str) -> bool:
-    is_granted = '"override"' in comment and markers.has(replies.KIND, comment)
-    return is_granted or any(command.name == "override" for command in _commands(comment))
-
-
 def _issue_comment(event: Event) -> Iterator[Job]:
     body, number = event.get("comment.body", ""), event.number("issue.number")
     if event.is_ours:
@@ -148,7 +145,7 @@ def _issue_comment(event: Event) -> Iterator[Job]:
         if event.get("comment.user.type", "") != "Bot" and _commands(body):
             yield event.job(Kind.COMMAND, number=number, comment=event.number("comment.id"))
     elif event.get("issue.pull_request", {}) and any(
-        map(_holds_override, (body, event.get("changes.body.from", "")))
+        map(overrides.is_in, (body, event.get("changes.body.from", "")))
     ):
         yield event.job(Kind.PULL_REQUEST, number=number)
 

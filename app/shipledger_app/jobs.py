@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 class Kind(StrEnum):
     PULL_REQUEST = "pull_request"
+    LEFT_COMMIT = "left_commit"
     MERGE_GROUP = "merge_group"
     TAG = "tag"
     RERUN = "rerun"
@@ -34,6 +35,8 @@ _LANES = {
     **dict.fromkeys((Kind.INSTALLATION, Kind.RECONCILE, Kind.CATCH_UP), Lane.UPKEEP),
 }
 _AT_ONCE, _SECONDS_APART = 20, 5
+# Time for GitHub's API to show a push that an event has told of.
+LAG_SECONDS = 10
 
 
 class Job(NamedTuple):

@@ -29,6 +29,7 @@ class Handler(NamedTuple):
 
 HANDLERS = {
     Kind.PULL_REQUEST: Handler(checking.pull_request, checking.show_failure),
+    Kind.LEFT_COMMIT: Handler(checking.left_commit),
     Kind.MERGE_GROUP: Handler(checking.merge_group, checking.show_failure),
     Kind.TAG: Handler(checking.tag, checking.show_failure),
     Kind.RERUN: Handler(checking.rerun, checking.show_failure),

@@ -289,3 +289,26 @@ def test_an_event_from_before_a_rename_is_still_served(service, repo):
     repo.rename("acme/renamed")
     service.deliver("pull_request", payload)
     assert "1 blocker" in repo.check_runs[-1].output["title"]
+
+
+def test_a_pull_request_that_leaves_a_shared_commit_takes_its_verdict_along(service, repo):
+    repo.commit(BLOCKED)
+    lenient = opened(service, repo, body="Ledger: A1")
+    shared = lenient.head_sha
+    repo.branch("copy", shared)
+    strict = opened(service, repo, None, branch="copy")
+    assert verdict(repo, shared) == "failure"
+    strict.push({"b.py": ""})
+    service.deliver("pull_request", strict.event("synchronize", before=shared))
+    assert (verdict(repo, shared), verdict(repo, strict.head_sha)) == ("success", "failure")
+
+
+def test_a_push_that_the_api_shows_late_still_gets_its_check(service, repo):
+    repo.commit(BLOCKED)
+    pull = opened(service, repo)
+    event = pull.event("synchronize")
+    event["pull_request"]["head"]["sha"] = "f" * 40
+    service.deliver("pull_request", event, seconds=1)
+    pull.push(CLEAR)
+    service.drain()
+    assert verdict(repo, pull.head_sha) == "success"
