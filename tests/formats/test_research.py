@@ -186,3 +186,50 @@ def test_fix_renders_the_index_in_its_own_form(tmp_path, index, wanted):
     assert text.index(wanted) < text.rindex("saves/")
     assert found(files | {INDEX: text}) == []
     assert shipledger("fix", "--ledger", tmp_path, "--format", "json").json["files"] == []
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Risks:\n- RISK-1 — Slots fill up.\nOpen questions (blocking): OQ-1 — Which slot?",
+        "Open questions: one is left; OQ-1 — Which slot?",
+        "Open questions:\n- [blocking] OQ-1 — Which slot?",
+        "Open questions:\n- ❓ `OQ-1` Which slot?",
+        "Open questions:\n  - Blocking: OQ-1 — Which slot?",
+        "Open questions:\n- OQ\u20111 — Which slot?",
+        "Open questions: OQ-1",
+        "Open questions: OQ-2 — Which disk? (answered); OQ-1 — Which slot?",
+        "Open questions:\n- OQ-1 — ~~Redis~~ or Postgres?",
+        "Open questions:\n- OQ-1 — **Closed** beta or public?",
+        "Open questions:\n- OQ-1 — Do we show old tickets (closed)?",
+        "Open questions:\n- OQ-1 — Is it open | closed | both?",
+        "Open questions:\n- OQ-1 — Which slot? Answered: not yet",
+        "Open questions:\n- OQ-1 — Which slot? Resolved: no",
+        "Open questions:\n- OQ-1 — Which slot? ~~(resolved)~~",
+        "Open questions:\n- OQ-1 — Which slot? (resolved) Reopened: it is full.",
+    ],
+)
+def test_no_way_of_writing_a_question_hides_it(summary):
+    assert ids(snapshot(research(summary) | GATED).blockers) == ["OQ-1"]
+
+
+@pytest.mark.parametrize(
+    "summary",
+    [
+        "Decisions:\n- DEC-1 — Three slots, which settles OQ-1.\nOpen questions: none",
+        "Open questions: none, as DEC-1 settles OQ-1 for good.",
+        "Open questions:\n- OQ-1 — Is a fourth slot needed? Answered: no",
+        "Open questions:\n- OQ-1 — Which slot? (resolved) Reopened: it is full. Answered: the last.",
+        "Open questions:\n- [blocking] OQ-1 — Which slot? (answered)",
+        "Open questions:\n- OQ-1 — ~~Which slot?~~ The last.",
+    ],
+)
+def test_a_settled_question_does_not_block(summary):
+    assert not snapshot(research(summary) | GATED).blockers
+
+
+@pytest.mark.parametrize("heading", ["### Risks", "**Risks**"])
+def test_a_heading_ends_the_field_above_it(heading):
+    assert ids(snapshot(research(f"Scope:\n- saves\n\n{heading}\n- RISK-1 — Slots fill up.")).entries) == [
+        "RISK-1"
+    ]

@@ -6,7 +6,7 @@ from datetime import date
 from shipledger.formats.base import Citation, Format, Workspace
 from shipledger.formats.memory import rules
 from shipledger.model import Description, Edit, Edited, Entry, Finding, Ledger, Remark
-from shipledger.source import Source
+from shipledger.source import Source, unvendored
 
 _NAMES = ("todo.md", "friction.md", "decision.md", "faq.md")
 
@@ -23,6 +23,11 @@ class Memory(Format):
         from shipledger.formats.memory.files import find
 
         return find(source, near)
+
+    def recognise(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        # In the usual folder, discovery has already told ours from other tools' notes.
+        elsewhere = (path for path in unvendored(paths) if ".github/memory/" not in path)
+        return [path for path in elsewhere if self.claim(source, path)]
 
     def claim(self, source: Source, path: str) -> str | None:
         if path.rpartition("/")[2].lower() not in _NAMES:

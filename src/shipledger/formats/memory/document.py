@@ -96,7 +96,7 @@ class Document:
             if "#" not in line[:4] or line.startswith(too_deep) or not (heading := _HEADING.match(line)):
                 continue
             level, words = len(heading[1] or heading[3]), one_line(heading[2] or heading[4] or "")
-            if section == MANUAL and level > 2:
+            if section == MANUAL and MANUAL in self.kind.sections and level > 2:
                 continue
             block = self._block(place, level, words, section) if level > 1 else None
             if level == 1 and not self.title_line:

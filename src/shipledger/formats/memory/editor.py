@@ -139,8 +139,16 @@ class Editor:
         block = self._block(edit.id)
         if not (reason := one_line(edit.text)):
             raise Refused(f"Give the reason for retiring {block.id}: it is all that will be left of it.")
+        document = self._document
+        for place in document.strays:
+            if block.start < place < block.stop:
+                raise Refused(
+                    f"Retiring {block.id} would also delete {quote(document.lines[place])}, on line "
+                    f"{place + 1}. Move that away, or make it a `####` heading if it belongs to the entry."
+                )
         lines = wrap(f"- {block.id} — retired {self._today} — {reason}")
-        return _done(_filed(_without(self._document, block), RETIRED, lines), block.id, f"Retire {block.id}")
+        left = _without(document, block, _shared_links(document, block))
+        return _done(_filed(left, RETIRED, lines), block.id, f"Retire {block.id}")
 
     def _fix(self) -> Edited:
         path, done = self._document.path, []
@@ -214,7 +222,17 @@ def _trimmed(document: Document, stop: int) -> int:
     return stop
 
 
-def _without(document: Document, block: Block) -> Document:
+def _shared_links(document: Document, block: Block) -> list[str]:
+    """Link definitions gather at the end of a file or section, which puts them in its last entry."""
+    others = "\n".join([*document.lines[: block.start], *document.lines[block.stop :]]).casefold()
+    labels = ((line, re.match(r" {0,3}(\[[^\]]++\]):", line)) for line in document.shown[block.body])
+    return [line for line, label in labels if label and label[1].casefold() in others]
+
+
+def _without(document: Document, block: Block, kept: Sequence[str] = ()) -> Document:
+    if kept:
+        splice = Splice(block.start, _trimmed(document, block.stop), kept)
+        return Document(document.path, spliced(document.text, splice), deepest=2)
     # The last entry of a file takes the blank line above it along, and any other the one below.
     start = _trimmed(document, block.start) if block.stop == len(document.lines) else block.start
     return Document(document.path, spliced(document.text, Splice(start, block.stop)), deepest=2)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from shipledger.formats.base import Format, Workspace
 from shipledger.formats.plan import files, rules
 from shipledger.model import Description, Entry, Finding, Ledger, Remark
-from shipledger.source import Source
+from shipledger.source import Source, unvendored
 
 
 class Plan(Format):
@@ -15,6 +15,9 @@ class Plan(Format):
 
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
         return files.find(source, paths)
+
+    def recognise(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        return files.recognise(source, unvendored(paths))
 
     def claim(self, source: Source, path: str) -> str | None:
         return files.claim(source, path)

@@ -4,14 +4,17 @@ Names choose the candidates, so that the other YAML files of a repository are ne
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from shipledger.errors import Unreadable
 from shipledger.source import Oversized, Source
 
 _YAML = (".yaml", ".yml")
 _CANDIDATE = r"(?i)(?:^|/)plans/|(?:^|/)(?:plan-[^/]*|(?:[^/]*[-_.])?plan\.ya?ml)$"
-_TOP_KEY = rb"""(?m)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:plan|tasks|conductor|[{ \t]*+["']plan["']) *:"""
+_TOP_KEY = (
+    rb"""(?mi)^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:plan|tasks|conductor|[{ \t]*+["']plan["']) *:"""
+    rb"|\A(?:\s|#[^\n]*+|---)*+plan *:"
+)
 _TASK_KEY = rb"""(?m)^[^#\n]{0,200}?\btask_number["']? *:|^conductor *:"""
 
 
@@ -20,19 +23,20 @@ def is_yaml(path: str) -> bool:
 
 
 def find(source: Source, paths: Sequence[str]) -> list[str]:
-    candidates = [
-        path
-        for path in paths
-        if is_yaml(path) and "plan" in path.lower() and ".github/workflows/" not in path
-        if re.search(_CANDIDATE, path)
-    ]
+    return recognise(
+        source, (path for path in paths if "plan" in path.lower() and re.search(_CANDIDATE, path))
+    )
+
+
+def recognise(source: Source, paths: Iterable[str]) -> list[str]:
+    candidates = [path for path in paths if is_yaml(path) and ".github/workflows/" not in path]
     if not candidates:
         return []
     are_plans = {path: _is_plan(data) for path, data in source.scan(candidates)}
     found = (
         path
         for path in candidates
-        if are_plans.get(path) or (path not in are_plans and _is_oversized(source, path))
+        if are_plans.get(path) or (path not in are_plans and _gets_benefit_of_doubt(source, path))
     )
     return list(dict.fromkeys(_folder_of(path) if _is_part(path) else path for path in found))
 
@@ -44,11 +48,12 @@ def _is_plan(data: bytes) -> bool:
     return bool(is_likely and re.search(_TOP_KEY, data) and re.search(_TASK_KEY, data))
 
 
-def _is_oversized(source: Source, path: str) -> bool:
+def _gets_benefit_of_doubt(source: Source, path: str) -> bool:
+    """A file that cannot be read is refused, not overlooked, if it may well be a plan."""
     try:
         source.read(path)
     except Unreadable as error:
-        return isinstance(error, Oversized)
+        return isinstance(error, Oversized) or "/docs/plans/" in f"/{path}"
     return False
 
 

@@ -22,6 +22,7 @@ class _Reader:
     def __init__(self, ledger: str) -> None:
         self.ledger = ledger
         self.parts: list[settings.Part] = []
+        self.uncounted: list[settings.Part] = []  # Those with more task numbers than tasks.
         self.findings: list[Finding] = []
         self.unreadable: list[Finding] = []
         self.unread: set[str] = set()  # The numbers of tasks in Markdown parts.
@@ -52,6 +53,19 @@ class _Reader:
             tasks += misplaced
             message = "Conductor sees none of these tasks, as they are not in the list `plan.tasks`."
             self.findings.append(rules.PART.at(path, root.line_of("tasks"), "", message, "Move them there."))
+        if text.count("task_number") > len(tasks):
+            self.uncounted.append(self.parts[-1])
+
+    def read_strays(self) -> None:
+        """Tasks under any other key, as a slip of indentation or spelling leaves them."""
+        numbers = {task.id for part in self.parts for task in part.tasks} | self.unread
+        for path, root, tasks in self.uncounted:
+            for fields in _task_like(root):
+                if (task_id := number(fields.text("task_number"))) not in numbers:
+                    numbers.add(task_id)
+                    tasks.append(read_task(self.ledger, path, fields, task_id))
+                    message = f"Conductor does not see task {task_id}, as it is not in the list `plan.tasks`."
+                    self.findings.append(rules.PART.at(path, fields.line, task_id, message, "Move it there."))
 
     def _task(self, path: str, node: Node) -> Iterator[Task]:
         if not isinstance(node, MappingNode):
@@ -74,10 +88,22 @@ class _Reader:
                     yield read_task(self.ledger, path, fields, task_id)
 
 
+def _task_like(root: Fields) -> Iterator[Fields]:
+    queue = [root.node(key) for key in root]
+    for node in queue:
+        if isinstance(node, SequenceNode):
+            queue += node.value
+        elif isinstance(node, MappingNode):
+            queue += (value for _, value in node.value)
+            if (fields := Fields(node)).text("task_number") and "name" in fields:
+                yield fields
+
+
 def read(path: str, files: Mapping[str, str]) -> Ledger:
     reader = _Reader(path)
     for file, text in files.items():
         (reader.read_yaml if is_yaml(file) or file == path else reader.read_markdown)(file, text)
+    reader.read_strays()
     parts = reader.parts
     tasks = [task for part in parts for task in part.tasks]
     ledger = Ledger(path, "plan", files, tuple(task.entry for task in tasks))

@@ -6,7 +6,7 @@ from datetime import date
 from shipledger.formats.base import Format, Workspace
 from shipledger.formats.research import rules
 from shipledger.model import Description, Edit, Edited, Entry, Finding, Ledger
-from shipledger.source import Source
+from shipledger.source import Source, unvendored
 
 
 class Research(Format):
@@ -23,6 +23,10 @@ class Research(Format):
         from shipledger.formats.research.files import find
 
         return find(near)
+
+    def recognise(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
+        elsewhere = (path for path in unvendored(paths) if ".unikit/code/" not in path)
+        return [folder for path in elsewhere if (folder := self.claim(source, path))]
 
     def claim(self, source: Source, path: str) -> str | None:
         if ".unikit/code/" not in path and not path.lower().endswith("research.md"):

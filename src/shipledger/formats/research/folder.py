@@ -31,7 +31,7 @@ class Folder:
             if file not in (manifest, self.log_path)
         }
         self.adrs = [adr for file, lines in self.artifacts.items() if (adr := _adr(file, lines))]
-        found, self.redefined = summary_items(manifest, self.manifest.shown, self._summary())
+        found, self.redefined, questions = summary_items(manifest, self.manifest.shown, self._summary())
         self.summarised = [item for item in found if item.prefix in HOMES]
         self.foreign = [item for item in found if item.prefix not in HOMES]
         self.items = {item.id: item for item in self.summarised}
@@ -39,6 +39,8 @@ class Folder:
         for file, lines in {manifest: self.manifest.reasoning, **self.artifacts}.items():
             for item in outside_items(file, lines):
                 self.items.setdefault(item.id, item)
+        for item in questions:
+            self.items.setdefault(item.id, item)
 
     def _summary(self) -> list[int]:
         """With its markers broken, the summary may be anywhere, and its questions must still count."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from shipledger.formats.lines import one_line
@@ -29,8 +30,18 @@ _OVER = r"superseded|withdrawn|resolved|answered|closed"
 # A mark stands apart from the sentence, unlike the verb in "How are conflicts resolved?".
 _MARK = re.compile(
     rf"(?:^|[.?!;:|—–→(\[]|\s-)\s?[`*_]{{0,3}}({_OVER})"
-    r"(?:\*\*|[`*_]{0,3}(?:\s?[)\]:.;—–|(]|$|\s\d{4}-|\s(?:by|in|via|as)\s[`*\[]{0,3}[A-Z]{1,5}-\d))",
+    r"(?:\*\*(?!\s(?!by|in|via|as|on)(?-i:[a-z]))|[`*_]{0,3}(?:\s?[)\]:.;—–|(]|$|\s\d{4}-|\s(?:by|in|via|as)\s[`*\[]{0,3}[A-Z]{1,5}-\d))",
     re.I,
+)
+_NOT_YET = re.compile(
+    r"(?i)\w++[`*_]{0,3}:[`*_ ]{0,4}(?:not yet|pending|tbd|partly|partially)\W*+$"
+    r"|(?!answered)\w++\W{1,5}no\W*+$"
+)
+_LONGEST_TAG = 20  # Such as "(non-blocking)".
+_STRUCK = re.compile(r"~~[^~]*+~~")
+_HEADING = re.compile(r"(?:#{1,6}\s|\*\*)((?:[^\W\d_]|[ /\xa0]){2,40}+)\**+$")
+_QUESTION = re.compile(
+    rf"(?<![\w-])(?=[`*_~\[]{{0,6}}+OQ-){_NAMED}(?P<pause>{_PAUSE})?(?P<listed>[,/]|\.?$)?"
 )
 
 
@@ -48,8 +59,14 @@ class Item(NamedTuple):
     @property
     def fate(self) -> str:
         """The word that marks it as no longer current, if it has one."""
-        found = _MARK.search(self.text)
-        return found[1].lower() if found else "superseded" if self.is_struck else ""
+        text = re.split(r"(?i)\breopened\b(?=\W\W|\W?$|\s\d)", _STRUCK.sub("", self.text))[-1]
+        asked = text.find("?")
+        for found in _MARK.finditer(text):
+            follows_a_tag = text[0] in "([`" and found.start() < _LONGEST_TAG
+            is_part_of_question = 0 < found.start() < asked and not follows_a_tag
+            if not is_part_of_question and not _NOT_YET.match(text, found.start(1)):
+                return found[1].lower()
+        return "superseded" if self.is_struck else ""
 
 
 @dataclass
@@ -67,14 +84,23 @@ class _Candidate:
 
     def item(self, path: str) -> Item:
         text = one_line(" ".join(self.parts)).lstrip("—–:-|. ").rstrip(";·,| ")
-        if is_struck := self.is_struck or (text.startswith("~~") and "~~" in text[2:]):
+        struck = _STRUCK.match(text)
+        # In "~~Redis~~ or Postgres?", the question outlives the struck words.
+        if is_struck := self.is_struck or bool(struck and ("?" in struck[0] or "?" not in text)):
             text = text.replace("~~", "").lstrip("—–:- ")
         return Item(self.id, path, self.line, text, is_struck)
 
 
-def summary_items(path: str, lines: Sequence[str], places: Iterable[int]) -> tuple[list[Item], list[Item]]:
-    """The items, and those that define an ID again. Under another field, an ID is only cited."""
-    candidates = list(_Summary().read(lines, places))
+class Summarised(NamedTuple):
+    items: list[Item]
+    redefined: list[Item]
+    questions: list[Item]  # Wherever in a line they stand. They count unless something else defines them.
+
+
+def summary_items(path: str, lines: Sequence[str], places: Iterable[int]) -> Summarised:
+    """Under another field than its own, an ID is only cited."""
+    summary = _Summary()
+    candidates = list(summary.read(lines, places))
     best: dict[str, _Candidate] = {}
     for one in candidates:
         if one.id not in best or one.rank > best[one.id].rank:
@@ -86,7 +112,11 @@ def summary_items(path: str, lines: Sequence[str], places: Iterable[int]) -> tup
         and one.is_sure
         and (one.label == first.label or not one.label or not first.label)
     ]
-    return [one.item(path) for one in candidates if best[one.id] is one], [one.item(path) for one in again]
+    return Summarised(
+        [one.item(path) for one in candidates if best[one.id] is one],
+        [one.item(path) for one in again],
+        [one.item(path) for one in summary.questions if one.id not in best],
+    )
 
 
 class _Summary:
@@ -95,18 +125,32 @@ class _Summary:
         self._has_list = False  # Whether bullets belong to the label, or merely come after its sentence.
         self._last: _Candidate | None = None
         self._indent = 0
+        self.questions: list[_Candidate] = []
 
     def read(self, lines: Sequence[str], places: Iterable[int]) -> Iterator[_Candidate]:
         for place in places:
             if lines[place].strip():
-                yield from self._read_line(lines[place].rstrip(), place + 1)
+                line = lines[place].rstrip().replace("\u2011", "-")
+                yield from self._read_line(line, place + 1)
+                self._note_questions(line, place + 1)
             else:
                 self._last = None
+
+    def _note_questions(self, line: str, number: int) -> None:
+        found = list(_QUESTION.finditer(line)) if "OQ-" in line else []
+        is_home = self._label == HOMES["OQ"] and not self._last
+        for one, following in zip_longest(found, found[1:]):
+            text = line[one.end("id") : following and following.start()].lstrip("`*_]")
+            if one["pause"] or (is_home and (one["listed"] is not None or "?" in text)):
+                self.questions.append(_Candidate(one["id"], number, "", True, "~~" in one["marks"], [text]))
 
     def _read_line(self, line: str, number: int) -> Iterator[_Candidate]:
         indent, bullet = len(line) - len(line.lstrip()), _BULLET.match(line)
         rest = line[bullet.end() if bullet else indent :]
         label = _LABEL.match(rest) if not indent else None
+        if (heading := _HEADING.match(line)) and not re.fullmatch(_OVER, heading[1], re.I):
+            self._label, self._last, self._has_list = one_line(heading[1]).casefold(), None, True
+            return
         if label and self._last and not bullet and re.fullmatch(_OVER, label[1], re.I):
             label = None
         if label:
