@@ -11,6 +11,7 @@ from tests.ledgers import CONFIG, commit, ledger, row, shipledger, write
 
 CHECK, MIRROR, RELEASE = (f".github/workflows/shipledger{name}.yml" for name in ("", "-mirror", "-release"))
 OTHER = ".github/workflows/other.yml"
+README_WORKFLOW = (ROOT / "README.md").read_text().split("```yaml\n")[1].partition("```")[0]
 USES = "- uses: acme/shipledger@v1"
 SOUND = {"UNFORGET.md": ledger(row("A1"))} | {
     path: text.replace(PLACEHOLDER, "acme/shipledger@v1") for path, text in sample_texts().items()
@@ -33,6 +34,9 @@ def in_check(after, line):
     return edited(CHECK, after, f"{after}\n{line}")
 
 
+NO_MIRROR = "mirror: {enabled: false}"
+BY_EVENT = "${{{{ github.event_name == '{}' && 'other' || 'shipledger' }}}}"
+AFTER_BOTH = "needs: [gate, build]\n    if: always() && "
 FAULTS = [
     ("placeholder", edited(MIRROR, "acme/shipledger@v1", PLACEHOLDER)),
     ("check", {CHECK: "name: nothing"}),
@@ -51,6 +55,12 @@ FAULTS = [
     ("continue-on-error", edited(RELEASE, USES, f"{USES}\n        continue-on-error: true")),
     ("job-name", in_check("ubuntu-latest", "    name: Ledger")),
     ("job-name", {OTHER: "on: push\njobs: {test: {name: shipledger}}"}),
+    ("job-name", in_check("  merge_group:", "  push: {branches: ['**']}") | {CONFIG: NO_MIRROR}),
+    ("job-name", in_check("  merge_group:", "  workflow_dispatch:")),
+    ("job-name", in_check("ubuntu-latest", f"    name: {BY_EVENT.format('merge_group')}")),
+    ("job-name", in_check("ubuntu-latest", f"    name: {BY_EVENT.format('pull_request')}")),
+    ("publish", edited(RELEASE, "needs: gate", f"{AFTER_BOTH}needs.build.result == 'success'")),
+    ("publish", edited(RELEASE, "needs: gate", f"{AFTER_BOTH}needs.gate.result != 'skipped'")),
     ("concurrency", edited(MIRROR, "concurrency: shipledger-mirror", "")),
     ("mirror", {MIRROR: ""}),
     ("publish", edited(RELEASE, "needs: gate", "")),
@@ -80,7 +90,10 @@ def test_each_fault_is_the_only_miss(tmp_path, check, files):
         {},
         {path: "\ufeff" + text.replace("\n", "\r\n") for path, text in SOUND.items()},
         {path: text.replace("acme/shipledger", "acme/ledger-gate") for path, text in SOUND.items()},
-        {CONFIG: "mirror: {enabled: false}", MIRROR: ""},
+        {CONFIG: NO_MIRROR, MIRROR: ""},
+        {CHECK: README_WORKFLOW.replace(PLACEHOLDER, "acme/shipledger@v1"), MIRROR: ""},
+        edited(RELEASE, "needs: gate", f"{AFTER_BOTH}needs.gate.result == 'success'"),
+        edited(RELEASE, "needs: gate", f"{AFTER_BOTH}${{{{ !contains(needs.*.result, 'failure') }}}}"),
         {CONFIG: "ledgers: [UNFORGET.md]", "examples/UNFORGET.md": ledger()},
         {OTHER: "on: release\njobs: {a: {steps: [{run: shipledger gate}, {run: uv publish}]}}"},
         {OTHER: "on: [push]\njobs: {a: 1, b: {steps: 2, needs: {}}, c: {steps: [x], permissions: []}}"},

@@ -63,7 +63,7 @@ def workflows(
 
 def _check(found: Workflows, sample: Job, branch: str) -> Iterator[Diagnosis]:
     checks = found.doing("check")
-    job = next((one for one in checks if one.name == CHECK_NAME), checks[0] if checks else None)
+    job = next((one for one in checks if one.required_on), checks[0] if checks else None)
     if not job:
         yield _miss(
             "check", "No workflow checks pull requests.", f"{_INIT} If the App checks them, give --app."
@@ -72,16 +72,29 @@ def _check(found: Workflows, sample: Job, branch: str) -> Iterator[Diagnosis]:
     yield from _triggers(job, sample, branch)
     yield from _softened(job)
     yield from _permissions(job, sample)
-    if job.name != CHECK_NAME or "matrix" in keys_of(job.keys.get("strategy")):
+    misnamed = {*PULL_REQUEST_EVENTS, "merge_group"} & job.events.keys() - set(job.required_on)
+    if misnamed or "matrix" in keys_of(job.keys.get("strategy")):
         fix = f"Name the job `{CHECK_NAME}`, and give it no matrix."
         yield _miss("job-name", f"The check of {_the(job)} is not called `{CHECK_NAME}`.", fix)
+    if events := [event for event in job.required_on if _passes_unchecked(job, event, branch)]:
+        text = f"{_the(job)} also runs on {listed(events)}, where it can pass without judging a pull request."
+        yield _miss("job-name", text, "Move that to a workflow of its own, with a job of another name.")
     if "needs" in job.keys:
         text = f"{_the(job)} is skipped when a job that it needs fails, and GitHub counts that as a pass."
         yield _miss("skippable", text, "Remove its `needs:`.")
     for other in found.jobs:
-        if other.name == CHECK_NAME and other is not job:
+        if other.required_on and other is not job:
             text = f"{_the(other)} is also called `{CHECK_NAME}`, so it can satisfy the required check."
             yield _miss("job-name", text, "Rename that job.")
+
+
+def _passes_unchecked(job: Job, event: str, branch: str) -> bool:
+    """Whether the event can start the job on a pull request's commit, to do something else than check it."""
+    if job.mode != "auto" or event != "push":
+        return job.mode == "auto" and event == "workflow_dispatch"
+    push = job.events[event]
+    branches = words_of(push.get("branches"))
+    return branches != [branch] if branches else "tags" not in push or "branches-ignore" in push
 
 
 def _triggers(job: Job, sample: Job, branch: str) -> Iterator[Diagnosis]:
@@ -184,10 +197,21 @@ def _is_held(job: Job, jobs: Sequence[Job]) -> bool:
         is_gate = one.ours and one.mode in ("gate", "auto") and one.role != "release-pr"
         if is_gate and (one is not job or _gates_first(job)):
             return True
-        condition = str(one.keys.get("if", ""))
-        if ".result" in condition or not any(call in condition for call in _RUNS_REGARDLESS):
-            waiting += [others.pop(name) for name in words_of(one.keys.get("needs")) if name in others]
+        needs = (name for name in words_of(one.keys.get("needs")) if _waits_for(one, name))
+        waiting += [others.pop(name) for name in needs if name in others]
     return False
+
+
+def _waits_for(job: Job, need: str) -> bool:
+    """A job that runs whatever happened is held only by the results that its condition asks for."""
+    condition = "".join(str(job.keys.get("if", "")).split())
+    asks = (
+        f"needs.{need}.result=='success'",
+        f"needs.{need}.result!='failure'",
+        "!contains(needs.*.result,'failure')",
+        "!failure()",
+    )
+    return any(ask in condition for ask in asks) or not any(call in condition for call in _RUNS_REGARDLESS)
 
 
 def _gates_first(job: Job) -> bool:

@@ -25,6 +25,7 @@ _PUBLISHES = re.compile(
 )
 _IF_TAG = re.compile(r"(?<!!)startsWith\(github\.ref, *'refs/tags|ref_type *== *'tag'")
 _RUNS_GATE = re.compile(r"(?m)^[^#\n]*\bshipledger gate\b[^|\n]*$")
+_BY_EVENT = re.compile(r"\$\{\{ *github\.event_name *([=!])= *'(\w+)' *&& *'([^']+)' *\|\| *'([^']+)' *\}\}")
 
 Keys = Mapping[str, Any]
 
@@ -45,9 +46,17 @@ class Job(NamedTuple):
     workflow: Keys
     ours: Keys = NOTHING  # The step that runs shipledger.
 
+    def name_on(self, event: str) -> str:
+        """The name of its check. A job that also mirrors takes another one for that."""
+        name = str(self.keys.get("name") or self.id).strip()
+        if choice := _BY_EVENT.fullmatch(name):
+            return choice[3] if (choice[2] == event) == (choice[1] == "=") else choice[4]
+        return name
+
     @property
-    def name(self) -> str:
-        return str(self.keys.get("name") or self.id)
+    def required_on(self) -> list[str]:
+        """The events on which it reports under the required check's name."""
+        return [event for event in self.events if self.name_on(event) == CHECK_NAME]
 
     @property
     def steps(self) -> list[Keys]:
