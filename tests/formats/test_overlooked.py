@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.formats.samples import PLAN, TODO, entry, memory, opted_in, plan, research, task
+from tests.formats.samples import INDEX, PLAN, TODO, entry, found, memory, opted_in, plan, research, task
 from tests.ledgers import CONFIG, ids, ledger, shipledger, snapshot, write
 
 FINISHED = plan(task(1, status="completed"))[PLAN]
@@ -77,3 +77,21 @@ def test_retiring_keeps_the_link_definitions_that_other_entries_use(tmp_path, mo
     run, text = retired(tmp_path, entries, monkeypatch)
     assert (run.code, "See [Rates].\n\n[rates]: docs/rates.md\n\n## Retired" in text) == (0, True)
     assert "own.md" not in text
+
+
+CARD = "---\n\n### Gone\n- **Path**: `gone/`\n"
+TABLE = "| Research | Updated |\n|---|---|\n| [Gone](gone/RESEARCH.md) | 2026-01-01 10:00 |\n"
+GUIDE = "### How to read this\n\n- Tip: newest first\n"
+OWNERS = "### Owners\n\nAsk first.\n\n| Team | Topic |\n|---|---|\n| Engine | Saves |\n"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [(GUIDE, CARD, OWNERS), (CARD, GUIDE, CARD, OWNERS), (GUIDE, TABLE, OWNERS), (OWNERS, TABLE, GUIDE)],
+)
+def test_rendering_an_index_keeps_all_that_is_not_the_index(tmp_path, parts):
+    files = research("") | {INDEX: "\n".join(("# Researches\n", *parts))}
+    assert shipledger("fix", "--ledger", write(tmp_path, files)).code == 0
+    text = (tmp_path / INDEX).read_text()
+    assert (GUIDE in text, OWNERS in text, "Gone" in text) == (True, True, False)
+    assert found(files | {INDEX: text}) == []

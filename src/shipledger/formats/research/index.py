@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from urllib.parse import quote, unquote
 
 from shipledger.errors import Refused
@@ -20,6 +21,7 @@ _TABLE_MARKER = "unikit:research-index:2"
 _NEW = "# Researches Index\n\n> Generated from the folders beside this file. Edits here are overwritten.\n"
 _COLUMNS = ("Updated", "Archived", "Status", "Lifecycle", "Summary", "Target")
 _CARD = ("Created", "Updated", "Archived", "Status", "Lifecycle", "Mode", "Summary", "Path", "Target")
+_HEADER = re.compile(r"(?m)^\| *Research *\|")
 _ABSENT = "—"
 
 Record = dict[str, str]
@@ -58,24 +60,32 @@ def _record(manifest: Manifest) -> Record:
 class _Cards:
     def __init__(self, lines: Sequence[str]) -> None:
         self.records: list[Record] = []
-        self.start = self.stop = len(lines)
-        key = ""
+        self.spans: list[range] = []
         for place, line in enumerate(lines):
             if line.startswith("### "):
-                self.start = min(self.start, place)
-                self.records.append({"Title": one_line(line[4:])})
-                key = "Title"
-            elif self.records and line[:2] in ("- ", "* ") and (found := field(line)):
+                self._read(lines, place)
+
+    def _read(self, lines: Sequence[str], start: int) -> None:
+        """A heading with none of a card's fields is somebody's own text."""
+        record, key, stop = {"Title": one_line(lines[start][4:])}, "Title", start + 1
+        for place in range(start + 1, len(lines)):
+            line = lines[place]
+            if line[:2] in ("- ", "* ") and (found := field(line)):
                 key, value = found
-                self.records[-1][key] = value.strip("`/") if key == "Path" else value
-            elif key and line[:1] == " " and line.strip():
-                self.records[-1][key] += f" {one_line(line)}"
-            else:
+                record[key] = value.strip("`/") if key == "Path" else value
+            elif not line.strip():
                 key = ""
                 continue
-            self.stop = place + 1
-        while self.start and lines[self.start - 1].strip() in ("", "---"):
-            self.start -= 1
+            elif key and line[0] == " ":
+                record[key] += f" {one_line(line)}"
+            else:
+                break
+            stop = place + 1
+        if not record.keys().isdisjoint(_CARD):
+            while start and lines[start - 1].strip() in ("", "---"):
+                start -= 1
+            self.records.append(record)
+            self.spans.append(range(start, stop))
 
     @staticmethod
     def agrees(stated: Record, record: Record) -> bool:
@@ -92,8 +102,9 @@ class _Cards:
 class _Table:
     def __init__(self, lines: Sequence[str], is_archive: bool) -> None:
         self._columns = [name for name in _COLUMNS if is_archive or name != "Archived"]
-        rows = [place for place, line in enumerate(lines) if line.startswith("|")]
-        self.start, self.stop = (rows[0], rows[-1] + 1) if rows else (len(lines), len(lines))
+        first = next((place for place in range(len(lines)) if _is_header(lines, place)), len(lines))
+        rows = list(takewhile(lambda place: lines[place].startswith("|"), range(first, len(lines))))
+        self.spans = [range(first, rows[-1] + 1)] if rows else []
         self._gap = [] if rows else [""]
         self.records = [self._read(lines[place]) for place in rows[2:]]
 
@@ -129,9 +140,16 @@ class _Table:
             yield f"| [{title}]({quote(record['Path'])}/{MANIFEST}) | {' | '.join(cells)} |"
 
 
+def _is_header(lines: Sequence[str], place: int) -> bool:
+    """By its first word or, if that is translated, by the manifest that its first row links to."""
+    first_row = "".join(lines[place + 2 : place + 3])
+    is_linked = first_row.startswith("|") and f"/{MANIFEST}" in first_row
+    return lines[place].startswith("|") and (is_linked or bool(_HEADER.match(lines[place])))
+
+
 def _form(path: str, text: str) -> _Cards | _Table:
     lines = lines_of(text)
-    is_table = _TABLE_MARKER in text or re.search(r"(?m)^\| *Research *\|", text)
+    is_table = _TABLE_MARKER in text or _HEADER.search(text)
     return _Table(lines, is_archived(path)) if is_table else _Cards(lines)
 
 
@@ -181,7 +199,8 @@ def fix(ledger: Ledger, workspace: Workspace) -> Edited:
     form = _form(path, text)
     if not _drift(form, records):
         return Edited({}, "Nothing to fix")
-    return Edited(
-        {path: spliced(text, Splice(form.start, form.stop, list(form.render(records))))},
-        f"Render {path} again",
-    )
+    end = len(lines_of(text.rstrip()))
+    first, *others = form.spans or [range(end, end)]
+    rendered = Splice(first.start, first.stop, list(form.render(records)))
+    dropped = (Splice(span.start, span.stop) for span in others)
+    return Edited({path: spliced(text, rendered, *dropped)}, f"Render {path} again")
