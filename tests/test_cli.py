@@ -104,6 +104,7 @@ def test_a_git_ignored_ledger_still_gates_on_this_machine(tmp_path):
         ({"UNFORGET.md": BLOCKED, CONFIG: "gate: {targets: []}"}, "nothing would ever block"),
         ({"UNFORGET.md": BLOCKED, CONFIG: "rules: {tiers: off}"}, "Did you mean tier?"),
         ({"UNFORGET.md": BLOCKED, CONFIG: "mirror: {}\nmirror: {}"}, "given twice"),
+        ({"UNFORGET.md": BLOCKED, CONFIG: "ledgers: [{path: UNFORGET.md, gate: [THSI]}]"}, "no Target"),
         ({"UNFORGET.md": BLOCKED, CONFIG: "version: 2"}, "Upgrade shipledger"),
         ({"UNFORGET.md": BLOCKED, CONFIG: "gate: [\n"}, "not valid YAML"),
         ({"UNFORGET.md": BLOCKED, CONFIG: "ledgers: [../UNFORGET.md]"}, "outside the repository"),

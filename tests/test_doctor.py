@@ -1,5 +1,6 @@
 import pytest
 
+from benchmarks.formats import memory
 from scripts.generate import ROOT
 from shipledger.config import Config
 from shipledger.flows.samples import sample_jobs, sample_texts
@@ -107,6 +108,11 @@ def test_each_fault_is_the_only_miss(tmp_path, check, files):
 def test_a_sound_set_up_has_no_miss(tmp_path, files):
     commit(tmp_path, SOUND | files)
     assert doctor(tmp_path) == (0, [])
+
+
+def test_a_misspelt_area(tmp_path):
+    commit(tmp_path, SOUND | memory(4) | {CONFIG: "ledgers: [{path: .github/memory/todo.md, gate: [cii]}]"})
+    assert "Did you mean ci?" in shipledger("doctor", tmp_path, env={"GITHUB_TOKEN": None}).out
 
 
 def test_no_ledger(tmp_path):

@@ -7,7 +7,7 @@ from shipledger.config import CONFIG_PATH, CONFIG_PATHS, Config, LedgerConfig
 from shipledger.errors import BadConfig, CouldNotTell, NoLedger, Unreadable
 from shipledger.formats import FORMATS
 from shipledger.model import Ledger
-from shipledger.phrases import listed
+from shipledger.phrases import listed, quote, suggestion
 from shipledger.rules import UNREADABLE
 from shipledger.snapshot import Snapshot
 from shipledger.source import VENDORED, Source
@@ -34,10 +34,23 @@ def load(
     config = config or load_config(source)
     found = _named(source, config, only) if only else _configured(source, config)
     settings = {setting.path: setting for setting in found}
+    for setting in settings.values():
+        _require_known_targets(setting, config)
     parsed = list(known)
     source.expect(path for ledger in settings for path in (ledger, *source.folder(ledger)))
     ledgers = [read_ledger(source, setting.path, setting.format, parsed) for setting in settings.values()]
     return Snapshot(source, config, ledgers, settings, whole=not only)
+
+
+def _require_known_targets(setting: LedgerConfig, config: Config) -> None:
+    """A misspelt Target would gate nothing."""
+    known = FORMATS[setting.format].targets
+    for switch in (setting.gate, setting.mirror):
+        for target in switch if known and isinstance(switch, tuple) else ():
+            if target.upper() not in known:
+                raise BadConfig(
+                    f"{config.path}: {setting.path} has no Target {quote(target)}. {suggestion(target, known)}"
+                )
 
 
 def require_ledger(snapshot: Snapshot, where: str) -> Snapshot:

@@ -28,10 +28,15 @@ class Proposal(NamedTuple):
     def then(self, edit: Edit, ledger: str, today: date) -> "Proposal":
         """With one more edit. `ledger` may be empty unless the edit is to an entry."""
         proposal = self
+        idle: dict[str, None] = {}
         for path in _addressed(self.after, edit, ledger):
-            proposal = proposal._with(edit, proposal.after.ledgers[path], today)
-        # Many ledgers may each have nothing to do.
-        return proposal._replace(summaries=tuple(dict.fromkeys(proposal.summaries)))
+            edited = proposal._with(edit, proposal.after.ledgers[path], today)
+            if edited.after is proposal.after:
+                idle[edited.summaries[-1]] = None
+            else:
+                proposal = edited
+        # That some ledgers had nothing to do is news only if none had anything.
+        return self._replace(summaries=(*self.summaries, *idle)) if proposal is self else proposal
 
     def _with(self, edit: Edit, ledger: Ledger, today: date) -> "Proposal":
         current, format_ = self.after, FORMATS[ledger.format]
@@ -43,8 +48,8 @@ class Proposal(NamedTuple):
                 with_texts(current.source, edited.files), current.config, only, current.ledgers.values()
             )
             guard(current, after, edit)
-        is_placed = edited.files and len(current.ledgers) > 1
         where = ledger.path if ledger.path in edited.files else next(iter(edited.files), "")
+        is_placed = len(current.ledgers) > 1 and where not in edited.summary
         summary = f"{where}: {edited.summary}" if is_placed else edited.summary
         return Proposal(
             self.before, after, self.files | dict(edited.files), (*self.summaries, summary), edited.id

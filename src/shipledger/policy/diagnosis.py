@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
+from shipledger.formats import FORMATS
 from shipledger.formats.starter import most_urgent_target
 from shipledger.model import Entry, State, Verdict
-from shipledger.phrases import count, listed
+from shipledger.phrases import count, listed, quote, suggestion
 from shipledger.snapshot import Snapshot
 
 # Leaving these out is the usual reason to have a `ledgers:` list.
@@ -47,7 +48,9 @@ def ledgers(snapshot: Snapshot, discovered: Iterable[str]) -> list[Diagnosis]:
         f"Found {listed(list(snapshot.ledgers), most=4)}, with {count(len(snapshot.blockers), 'blocker')}."
     )
     return or_else(
-        [*_faults(snapshot), *_left_out(snapshot, discovered), *_ungated(snapshot)], "ledger", found
+        [*_faults(snapshot), *_left_out(snapshot, discovered), *_ungated(snapshot), *_unused_areas(snapshot)],
+        "ledger",
+        found,
     )
 
 
@@ -72,6 +75,16 @@ def _left_out(snapshot: Snapshot, discovered: Iterable[str]) -> Iterator[Diagnos
                 yield Diagnosis(Outcome.MISS, "left-out", text, fix)
             else:
                 yield Diagnosis(Outcome.NOTE, "left-out", text)
+
+
+def _unused_areas(snapshot: Snapshot) -> Iterator[Diagnosis]:
+    """An area may simply have no entry yet, so this is only a note."""
+    used = {entry.target.casefold() for entry in snapshot.entries} - {""}
+    gates = (one.gate for one in snapshot.settings.values() if not FORMATS[one.format].targets)
+    for area in dict.fromkeys(area for gate in gates if isinstance(gate, tuple) for area in gate):
+        if used and area.casefold() not in used:
+            text = f"No entry is in the gated area {quote(area)}."
+            yield Diagnosis(Outcome.NOTE, "targets", text, suggestion(area, sorted(used)))
 
 
 def _ungated(snapshot: Snapshot) -> Iterator[Diagnosis]:
