@@ -7,7 +7,7 @@ from typing import Any
 
 from cachetools import LRUCache
 
-MOST_BYTES = 32 * 2**20
+MOST_BYTES = 16 * 2**20
 _ENTRY_BYTES = 400  # The key, and the cache's own bookkeeping.
 _TREE_ITEM_BYTES = 350
 

@@ -49,7 +49,8 @@ def _require_known_targets(setting: LedgerConfig, config: Config) -> None:
         for target in switch if known and isinstance(switch, tuple) else ():
             if target.upper() not in known:
                 raise BadConfig(
-                    f"{config.path}: {setting.path} has no Target {quote(target)}. {suggestion(target, known)}"
+                    f"{config.path}: {setting.path} has no Target {quote(target)}. "
+                    + suggestion(target, known)
                 )
 
 
