@@ -139,7 +139,7 @@ def test_a_refused_command_changes_nothing_and_says_why(github, issue, command, 
     [
         *((text, "writer") for text in ("> /ledger close", "```\n/ledger close\n```", "    /ledger close")),
         *((text, "writer") for text in ("<!--\n/ledger close\n-->", "Try `/ledger close`", "/ledgers close")),
-        ("/ledger close", "helper[bot]"),
+        ("/ledger close", "triage[bot]"),
     ],
 )
 def test_what_is_no_command(github, issue, text, by):
