@@ -10,7 +10,7 @@ from shipledger.model import Ledger
 from shipledger.phrases import listed, quote, suggestion
 from shipledger.rules import UNREADABLE
 from shipledger.snapshot import Snapshot
-from shipledger.source import VENDORED, Source
+from shipledger.source import Source, unvendored
 
 
 def load_config(source: Source) -> Config:
@@ -77,9 +77,7 @@ def _may_match_nothing(setting: LedgerConfig) -> bool:
 
 
 def discover(source: Source) -> Iterator[LedgerConfig]:
-    paths = sorted(source.paths)
-    if any(name in "/" + "\n/".join(paths) for name in VENDORED):
-        paths = [path for path in paths if not any(name in f"/{path}" for name in VENDORED)]
+    paths = unvendored(sorted(source.paths))
     for format_ in reversed(FORMATS.values()):
         yield from (LedgerConfig(path, format_.name) for path in format_.find(source, paths))
 
@@ -89,11 +87,11 @@ def _configured(source: Source, config: Config) -> Iterator[LedgerConfig]:
         yield from discover(source)
         return
     discovered = list(discover(source)) if any(map(_is_glob, config.ledgers)) else []
+    known = {ledger.path for ledger in discovered}
     for setting in config.ledgers:
         if not _is_glob(setting):
             yield _claimed(source, setting)
             continue
-        known = {ledger.path for ledger in discovered}
         others = [path for path in source.paths if path not in known and _fits(path, setting.path)]
         formats = [format_ for format_ in FORMATS.values() if setting.format in ("", format_.name)]
         by_content = [

@@ -61,13 +61,18 @@ def build_index(folder):
         wheel.rename(project / wheel.name)
 
 
-@pytest.fixture(scope="module")
-def happened(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("act")
+def stage_action(folder):
+    """The Action as a runner fetches it, and an index to install from."""
     build_index(folder / "index")
     for name in "action", "requirements", "src":
         shutil.copytree(ROOT / name, folder / "action" / name)
     shutil.copy(ROOT / "action.yml", folder / "action")
+
+
+@pytest.fixture(scope="module")
+def happened(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("act")
+    stage_action(folder)
     samples = {file.name: file.read_text() for file in (ROOT / "examples/workflows").glob("*.yml")}
     workflows = {f".github/workflows/{name}": text for name, text in (samples | {"job.yml": JOB}).items()}
     commit(folder / "workspace", workflows)

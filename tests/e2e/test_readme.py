@@ -1,14 +1,13 @@
 """A new user who follows only README.md gets a blocked check, and then a passing one."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import pytest
 
 from tests.e2e.programs import LOOPBACK_ONLY, ROOT
-from tests.e2e.test_action_under_act import build_index
+from tests.e2e.test_action_under_act import stage_action
 
 pytestmark = pytest.mark.e2e
 
@@ -16,10 +15,7 @@ pytestmark = pytest.mark.e2e
 @pytest.fixture(scope="module")
 def routes(tmp_path_factory):
     folder = tmp_path_factory.mktemp("readme")
-    build_index(folder / "index")
-    for name in "action", "requirements", "src":
-        shutil.copytree(ROOT / name, folder / "action" / name)
-    shutil.copy(ROOT / "action.yml", folder / "action")
+    stage_action(folder)
     command = [*LOOPBACK_ONLY, sys.executable, "-m", "tests.e2e.readme_routes", folder]
     return json.loads(subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, check=True).stdout)
 

@@ -11,6 +11,7 @@ from shipledger.flows.local import Place, places, read
 from shipledger.model import Entry
 from shipledger.phrases import quote
 from shipledger.policy import lookup
+from shipledger.policy.pairing import archived_entries
 from shipledger.render import terminal
 from shipledger.snapshot import Snapshot
 
@@ -26,7 +27,7 @@ def open_ledgers(ledger: Path | None) -> tuple[Place, Snapshot]:
 
 def matches(snapshot: Snapshot, query: str, with_archive: bool) -> tuple[Sequence[Entry], bool]:
     """The entries that a query may mean, and whether it was an exact ID."""
-    archived = [entry for ledger in snapshot.ledgers.values() for entry in ledger.archived]
+    archived = list(archived_entries(snapshot))
     if entry := lookup.exact(snapshot.entries, query):
         return [entry], True
     if entry := lookup.exact(archived, query):

@@ -16,7 +16,7 @@ from shipledger.github.repository import Repository
 from shipledger.load import load
 from shipledger.model import Edit, Entry, State
 from shipledger.policy.matching import match
-from shipledger.policy.mirror import LABEL
+from shipledger.policy.mirror import has_label
 from shipledger.render import inert, reply
 from shipledger.snapshot import Snapshot
 
@@ -27,7 +27,7 @@ def propose(repository: Repository, number: int, committer: Repository | None = 
     closer = posted and not posted.is_open and posted.closed_by
     if not posted or not closer or closer.is_bot or posted.state_reason == "duplicate":
         return ""
-    if LABEL not in map(str.lower, posted.labels) and "<!-- shipledger:" not in posted.body:
+    if not has_label(posted.labels) and "<!-- shipledger:" not in posted.body:
         return ""
     snapshot = load(default_branch(repository))
     entry = _mirrored_blocker(repository, snapshot, posted)

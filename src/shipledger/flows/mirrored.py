@@ -10,7 +10,7 @@ from shipledger.github.issues import Comment, Posted
 from shipledger.github.repository import ACTIONS_BOT, Repository, User
 from shipledger.markers import Marker, digest
 from shipledger.policy.matching import Issue
-from shipledger.policy.mirror import LABEL
+from shipledger.policy.mirror import LABEL, has_label
 
 _MOST_PROBED = 3
 
@@ -79,7 +79,7 @@ class MirroredIssues:
         issue = Issue(
             posted.number, posted.title, posted.body, posted.is_open, posted.labels, posted.milestone
         )._replace(author=posted.author.login)
-        is_labelled = LABEL in map(str.lower, posted.labels)
+        is_labelled = has_label(posted.labels)
         has_comments = posted.has_comments and (is_labelled or search_comments)
         texts: Iterable[Comment] = chain(
             [Comment(0, posted.body, posted.author, "", False)],
@@ -104,7 +104,7 @@ class MirroredIssues:
         is_own = not repository.client.is_installation and author.login == repository.login
         if is_own or author.login in self._authors or repository.trusts(author):
             return True
-        return repository.may_be_us(author) and LABEL in map(str.lower, posted.labels)
+        return repository.may_be_us(author) and has_label(posted.labels)
 
 
 def _by_title(issue: Issue) -> Issue:

@@ -10,7 +10,7 @@ from shipledger.policy.gate import Judgement
 from shipledger.render.board import Origin
 from shipledger.render.links import Links
 from shipledger.snapshot import Snapshot
-from shipledger.sources.git import git, resolve
+from shipledger.sources.git import git, is_shallow, resolve
 
 
 def origin(
@@ -34,7 +34,7 @@ def origin(
     return known._replace(
         commit=commit,
         is_edited=is_edited,
-        is_shallow=git(root, "rev-parse", "--is-shallow-repository").strip() == b"true",
+        is_shallow=is_shallow(root),
         history=history,
         links=Links(f"{server}/{name}", commit) if is_online and not is_edited else None,
     )

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shipledger.errors import CouldNotTell
 from shipledger.model import Entry, Evidence
 from shipledger.snapshot import Snapshot
-from shipledger.sources.git import git
+from shipledger.sources.git import git, is_shallow
 
 _BLAMED = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$|^author-time (\d+)$", re.M)
 
@@ -24,7 +24,7 @@ def scan(root: Path, snapshot: Snapshot, today: date) -> Scan:
     evidence = [one for format_ in snapshot.formats for one in format_.evidence(snapshot.workspace(format_))]
     limits = snapshot.stale_limits
     try:
-        is_shallow = git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+        is_cut_short = is_shallow(root)
         changed = {path: dict(_changed_on(root, path)) for path in {entry.path for entry in limits}}
     except CouldNotTell:
         return Scan(evidence, {}, "Ages are not checked: the ledger has no git history here.")
@@ -34,7 +34,7 @@ def scan(root: Path, snapshot: Snapshot, today: date) -> Scan:
         for entry, days in limits.items()
         if ages[entry] > days
     ]
-    caveat = "This clone is shallow, so rows may be older than shown." if is_shallow else ""
+    caveat = "This clone is shallow, so rows may be older than shown." if is_cut_short else ""
     return Scan(sorted(evidence, key=lambda one: one.entry[:3]), ages, caveat)
 
 

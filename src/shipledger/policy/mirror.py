@@ -14,6 +14,10 @@ from shipledger.snapshot import Snapshot
 LABEL = "shipledger"
 
 
+def has_label(labels: Iterable[str]) -> bool:
+    return LABEL in map(str.lower, labels)
+
+
 class Action(StrEnum):
     """In the order of applying, so that a run cut short has done what matters most."""
 
@@ -107,11 +111,7 @@ class Mirror:
                 return Step(Action.COMPLETE if entry.state is State.DONE else Action.DROP, new, entry, issue)
             if not is_settled and not issue.is_open and old[:2] == new[:2]:
                 return None
-        return (
-            Step(Action.UPDATE, new, entry, issue)
-            if new != old or LABEL not in map(str.lower, issue.labels)
-            else None
-        )
+        return Step(Action.UPDATE, new, entry, issue) if new != old or not has_label(issue.labels) else None
 
     def _why_stays_open(self, entry: Entry, old: Marker) -> str:
         if (entry.path, entry.id) in self._faulty:

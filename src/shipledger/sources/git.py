@@ -38,6 +38,10 @@ def resolve(root: Path, ref: str) -> str:
         ) from None
 
 
+def is_shallow(root: Path) -> bool:
+    return git(root, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
 def merge_base(root: Path, commit: str) -> str:
     try:
         return git(root, "merge-base", commit, "HEAD").decode().strip()

@@ -7,12 +7,12 @@ from itertools import groupby
 
 from shipledger.draft import Draft
 from shipledger.errors import CouldNotTell, Refused
+from shipledger.formats.lines import one_line
 from shipledger.formats.unforget.cells import ID_PATTERN
 from shipledger.formats.unforget.details import BULLET
 from shipledger.formats.unforget.files import archive_path
 from shipledger.formats.unforget.ledger_draft import LedgerDraft
 from shipledger.formats.unforget.lint_rows import RELEASE_FIELDS
-from shipledger.formats.unforget.row_text import one_line
 from shipledger.formats.unforget.rows import Row
 from shipledger.model import Edit, Edited
 from shipledger.phrases import count, listed

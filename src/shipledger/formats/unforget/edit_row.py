@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 
 from shipledger.errors import CouldNotTell, Refused
+from shipledger.formats.lines import one_line
 from shipledger.formats.unforget.cells import SECTIONS, TARGETS, WINDOWS, section_prefix
 from shipledger.formats.unforget.columns import (
     BLAST,
@@ -23,7 +24,7 @@ from shipledger.formats.unforget.details import spawn_links
 from shipledger.formats.unforget.document import Table
 from shipledger.formats.unforget.ledger_draft import LedgerDraft, badged, target_column
 from shipledger.formats.unforget.lint_ratings import SCALES, rating
-from shipledger.formats.unforget.row_text import RowText, cell_text, headline, one_line
+from shipledger.formats.unforget.row_text import RowText, cell_text, headline
 from shipledger.formats.unforget.rows import Row
 from shipledger.formats.unforget.status import STATES, TOKEN, read_status, token
 from shipledger.model import Edit, State

@@ -47,7 +47,6 @@ class Search(NamedTuple):
 
 
 class Recipe(NamedTuple):
-    command: str
     search: Search | None  # None unless it is a plain search with a plain expectation.
     operator: str
     number: int
@@ -71,15 +70,15 @@ def recipe_of(entry: Entry) -> Recipe | None:
 def _read(is_open: bool, text: str) -> Recipe:
     found = _COMMAND.match(text)
     if not found:
-        return Recipe("", None, ">", 0, is_open)
+        return Recipe(None, ">", 0, is_open)
     command = found["command"].strip()
     if counted := _COUNTED.match(found["expected"]):
         is_open = counted["state"].lower() == "open" if counted["state"] else is_open
-        return Recipe(command, _search(command), counted["operator"] or "=", int(counted["number"]), is_open)
+        return Recipe(_search(command), counted["operator"] or "=", int(counted["number"]), is_open)
     if _EXPECTS_NONE.match(expected := found["expected"].partition(". ")[0]):
-        return Recipe(command, _search(command), "=", 0, is_open)
+        return Recipe(_search(command), "=", 0, is_open)
     # "No guard around the call" may or may not mean no match.
-    return Recipe(command, None if _NEGATIVE.search(expected) else _search(command), ">", 0, is_open)
+    return Recipe(None if _NEGATIVE.search(expected) else _search(command), ">", 0, is_open)
 
 
 def _unquoted(quoted: re.Match[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from shipledger.formats.lines import one_line
 from shipledger.formats.unforget.columns import split_row
 
 _MARGIN = re.compile(r"[\s>]*\|?")
@@ -49,10 +50,6 @@ def _width(text: str) -> int:
     return len(text) + sum(
         east_asian_width(character) == "W" for character in text if not character.isascii()
     )
-
-
-def one_line(text: str) -> str:
-    return " ".join(text.split())
 
 
 def cell_text(text: str) -> str:
