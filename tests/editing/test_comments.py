@@ -154,6 +154,23 @@ def test_an_edited_comment_is_no_command(github, issue):
     assert github.writes == []
 
 
+@pytest.mark.parametrize(
+    ("created", "updated", "counts"),
+    [
+        ("00:00:07Z", "00:00:07Z", True),
+        ("00:00:07.412Z", "00:00:07.413Z", True),
+        ("00:00:07.999Z", "00:00:08.000Z", True),
+        ("00:00:07Z", "00:00:08Z", False),
+        ("00:00:07.412Z", "00:00:09.100Z", False),
+    ],
+)
+def test_stamps_under_a_second_apart_are_no_edit(issue, created, updated, counts):
+    comment = issue.comment("maintainer", "/ledger help")
+    comment.created_at, comment.updated_at = f"2027-01-02T{created}", f"2027-01-02T{updated}"
+    deliver(comment)
+    assert (issue.comments[-1] is not comment) == counts
+
+
 def test_anyone_may_ask_for_help_or_a_row(issue):
     assert "/ledger override" in say(issue, "/ledger help", "outsider")
     assert "Receipt A2 prints twice · **blocks the release**" in say(issue, "/ledger show A2", "reader")

@@ -1,6 +1,7 @@
 """Issues, their comments and milestones."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from shipledger.errors import Denied, GitHubError, Missing
@@ -55,8 +56,9 @@ def _posted(raw: dict[str, Any]) -> Posted:
 
 
 def _comment(raw: dict[str, Any]) -> Comment:
-    created = raw.get("created_at", "")
-    is_edited = raw.get("updated_at", created) != created
+    created, updated = raw["created_at"], raw["updated_at"]
+    # GitHub's stamps have whole seconds. Where they are finer, storing a new comment can set them apart.
+    is_edited = datetime.fromisoformat(updated) - datetime.fromisoformat(created) >= timedelta(seconds=1)
     return Comment(raw["id"], raw.get("body") or "", user(raw.get("user")), created, is_edited)
 
 
