@@ -22,11 +22,16 @@ def listed(words: Sequence[str], last: str = "and", most: int = 8) -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def suggestion(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the nearest known word, or all of them."""
+def nearest(word: str, known: Iterable[str]) -> str:
+    """The known word that this one may be a slip for, or ""."""
     from difflib import get_close_matches
 
     choices = {choice.lower(): choice for choice in known}
-    if near := get_close_matches(word[:100].lower(), choices, n=1):
-        return f"Did you mean {choices[near[0]]}?"
-    return f"Use {listed(list(choices.values()), 'or', most=12)}."
+    return next((choices[near] for near in get_close_matches(word[:100].lower(), choices, n=1)), "")
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest known word, or all of them."""
+    choices = list(dict.fromkeys(known))
+    near = nearest(word, choices)
+    return f"Did you mean {near}?" if near else f"Use {listed(choices, 'or', most=12)}."

@@ -31,6 +31,8 @@ SAID = {
         (f"Open questions:\n{QUESTION}\nSuccess signals:\n- OQ-1: settled\nNext step: OQ-1 — ask", "OQ-1"),
         ("Requirements:\n- REQ-1 — one\nDecisions:\n- DEC-1 — two\n  - REQ-1: met by this", "REQ-1 DEC-1"),
         ("| ID | Text |\n|---|---|\n| RISK-1 | loss |\n```\n- RISK-1 — sample\n```", "RISK-1"),
+        ("Open questions:\n- OQ-1a — Which slot?\n- OQ-1b — How big?; OQ-2 — When?", "OQ-1a OQ-1b OQ-2"),
+        ("Open questions:\n- `OQ-1.1` — Which slot?\n- OQ-1.2. How big?", "OQ-1.1 OQ-1.2"),
     ],
 )
 def test_items_have_no_fixed_shape(summary, names):
@@ -80,6 +82,29 @@ def test_only_active_research_has_open_questions():
     assert not snapshot(research(QUESTION, header="Lifecycle: paused\n") | GATED).blockers
     archived = research(QUESTION, path=".unikit/code/archive/researches/saves/RESEARCH.md")
     assert [one.status for one in snapshot(archived).entries] == ["archived"]
+
+
+@pytest.mark.parametrize(
+    "shelved",
+    [
+        {"header": "Lifecycle: paused\n"},
+        {"header": "Lifecycle: superseded\n"},
+        {"path": ".unikit/code/archive/researches/saves/RESEARCH.md"},
+    ],
+)
+def test_shelving_a_gated_question_takes_a_reason(judged, shelved):
+    gated = opted_in(".unikit/code/*")
+    base = research(QUESTION) | gated
+    [finding] = judged(base, research(QUESTION, **shelved) | gated).errors
+    assert (finding.rule, "in a new session" in finding.fix) == ("demotion-reason", True)
+    sessions = f"{SESSION}\n\n### 2026-03-03 09:00 — Consoles are out of scope"
+    explained = judged(base, research(QUESTION, sessions, **shelved) | gated)
+    [change] = explained.comparison.changes
+    assert (explained.verdict, change.words) == ("pass", "2026-03-03 09:00 — Consoles are out of scope")
+
+
+def test_research_that_is_not_gated_is_paused_freely(judged):
+    assert judged(research(QUESTION), research(QUESTION, header="Lifecycle: paused\n")).verdict == "pass"
 
 
 @pytest.mark.parametrize("side", ["start", "end"])

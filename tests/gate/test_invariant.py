@@ -70,6 +70,20 @@ def test_an_old_namesake_in_the_archive_does_not_cover_a_deletion(judged):
     ]
 
 
+@pytest.mark.parametrize("typed", ["THSI", "🔴 THS", "🔴", "🔴 BLOCKER"])
+def test_a_blocker_with_a_mistyped_target_is_guarded_too(judged, typed):
+    base = with_a1(row("A1", typed))
+    assert errors(judged(base, ledger(A2, A3))) == ["blocker-removed"]
+    assert errors(judged(base, with_a1(row("A1", NEXT)))) == ["demotion-reason"]
+    for mended in (BASE, with_a1(row("A1", typed, DONE)), with_a1(row("A1", typed, title="Reworded")), base):
+        assert errors(judged(base, mended)) == []
+
+
+@pytest.mark.parametrize("typed", ["NXET", "🔵 SOON", "", "BACKLOG"])
+def test_another_mistyped_row_may_be_deleted(judged, typed):
+    assert errors(judged(with_a1(row("A1", typed)), ledger(A2, A3))) == []
+
+
 def test_lowered_rules_do_not_open_a_way_round(judged):
     lax = {CONFIG: "rules: {unknown-value: off, tier: off}"}
     mistyped = judged({"UNFORGET.md": BASE} | lax, {"UNFORGET.md": with_a1(row("A1", "THSI (a typo)"))} | lax)

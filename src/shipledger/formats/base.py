@@ -43,6 +43,7 @@ class Format(ABC):
     # The targets that `gate.targets` chooses from. Without any, each ledger must opt in to gate and mirror.
     targets: Sequence[str] = ()
     ignored_files: Sequence[str] = ()  # Patterns of ledgers worth finding locally even if git ignores them.
+    place_for_reasons = "in the entry"
     edits: Collection[str] = ()  # The `Edit.action` values that `edit` takes.
 
     @abstractmethod
@@ -94,6 +95,14 @@ class Format(ABC):
     def authored(self, entry: Entry) -> Sequence[str]:
         """The texts of an entry in which someone might give a reason, always in the same order."""
         return (entry.note, entry.detail)
+
+    def explained(self, before: Ledger, after: Ledger) -> str:
+        """What a change adds elsewhere in a ledger that is a reason for all the entries that it withdraws."""
+        return ""
+
+    def meant_target(self, entry: Entry) -> str:
+        """Its target, or the one that a mistyped target seems to stand for."""
+        return entry.target
 
     def forbid(self, blocker: Entry, changed: Entry) -> tuple[str, str] | None:
         """A message and a fix, if no reason can excuse this change to a blocker."""

@@ -96,6 +96,8 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
         kind = Kind.MOVED
     else:
         kind = Kind.EDITED
+    if kind is Kind.WITHDRAWN and not is_reason(words):
+        words = base.format_of(old).explained(base.ledgers[old.ledger], merged.ledgers[new.ledger]) or words
     return Change(kind, new, old, words, archived)
 
 
@@ -105,11 +107,13 @@ def lost_blockers(
     words = {change.before: change.words for change in made if change.before}
     survivors = cache(lambda: {(old.ledger, old[_MEANING]) for old, new, _ in pairing.pairs if old and new})
     yield from _born_archived(pairing, base, merged)
-    for old, new, archived in pairing.pairs:
-        if not old or not base.blocks(old):
+    for typed, new, archived in pairing.pairs:
+        if not typed or not base.blocks(old := _as_meant(typed, base)):
             continue
+        if new and new.target == typed.target:
+            new = new._replace(target=old.target)
         if not new:
-            if (old.ledger, old[_MEANING]) in survivors():  # One of two copies of a row.
+            if (old.ledger, typed[_MEANING]) in survivors():  # One of two copies of a row.
                 continue
             yield _removed(old, pairing, merged)
         elif not same_content(old, new) and (objection := base.format_of(old).forbid(old, new)):
@@ -124,10 +128,17 @@ def lost_blockers(
             yield BLOCKER_REMOVED.on(
                 new, message, "Resolve or demote it first, then change the configuration."
             )
-        elif not is_reason(words.get(old, "")):
+        elif not is_reason(words.get(typed, "")):
             how = "withdrawn" if new.state is State.WITHDRAWN else f"demoted to {new.target}"
-            fix = "Say in one line, in the row or its detail block, why the release can ship without it."
+            place = base.format_of(old).place_for_reasons
+            fix = f"Say in one line, {place}, why the release can ship without it."
             yield DEMOTION_REASON.on(new, f"{old.name} is {how} with no reason.", fix)
+
+
+def _as_meant(entry: Entry, base: Snapshot) -> Entry:
+    """A mistyped Target holds the release as an error, so deleting its row must not pass for a repair."""
+    target = base.format_of(entry).meant_target(entry)
+    return entry if target == entry.target else entry._replace(target=target)
 
 
 def _born_archived(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[Finding]:

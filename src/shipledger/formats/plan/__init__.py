@@ -11,6 +11,7 @@ from shipledger.source import Source, unvendored
 class Plan(Format):
     name = "plan"
     rules = rules.ALL
+    place_for_reasons = "under the task's `reason:`"
     looked_for = "Conductor plans in docs/plans"
 
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:

@@ -15,6 +15,7 @@ class Research(Format):
     name = "research"
     rules = rules.ALL
     looked_for = "research folders in .unikit/code/researches"
+    place_for_reasons = "beside the question or in a new session"
     edits = ("fix",)
 
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
@@ -58,6 +59,18 @@ class Research(Format):
     def describe(self, entry: Entry) -> Description:
         facts = (("Status", entry.status), *zip(entry.columns, entry.cells, strict=True))
         return Description(facts, claim=entry.status, reason=entry.note)
+
+    def authored(self, entry: Entry) -> Sequence[str]:
+        return (entry.detail,)  # Its note is our own wording.
+
+    def explained(self, before: Ledger, after: Ledger) -> str:
+        from shipledger.formats.research.changes import new_sessions
+
+        return (
+            " ".join(new_sessions(before.document, after.document))
+            if before.document and after.document
+            else ""
+        )
 
     def edit(self, ledger: Ledger, edit: Edit, workspace: Workspace, today: date) -> Edited:
         from shipledger.formats.research.index import fix

@@ -93,9 +93,16 @@ def _is_cut(line: str, start: list[str], end: list[str]) -> bool:
     return whole[: len(start)] == start and whole[len(whole) - len(end) :] == end
 
 
+def new_sessions(old: Folder, new: Folder) -> list[str]:
+    """The lines that a change adds to the sessions, without their markup."""
+    logged = {old.manifest.shown[place].strip() for place in old.manifest.sessions or ()}
+    lines = (new.manifest.shown[place].strip() for place in new.manifest.sessions or ())
+    return [line.lstrip("#- ") for line in lines if line and line not in logged]
+
+
 def _ids(old: Folder, new: Folder) -> Iterator[Finding]:
     logged = old.manifest.text(old.manifest.sessions)
-    explained = set(ID.findall("\n".join(set(new.manifest.text(new.manifest.sessions)) - set(logged))))
+    explained = set(ID.findall("\n".join(new_sessions(old, new))))
     given_up = {name for line in logged if _GIVEN_UP.search(line) for name in ID.findall(line)}
     summarised = {item.id for item in new.summarised}
     # An item may leave the summary for the findings, if a new session says so.

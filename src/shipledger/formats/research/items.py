@@ -17,12 +17,13 @@ HOMES = {
     "OQ": "open questions",
     "ADR": "decisions",
 }
-ID = re.compile(rf"(?<![\w-])(?:{'|'.join(HOMES)})-\d{{1,9}}(?!\w)")
+_NUMBER = r"\d{1,9}(?:[a-z]|\.\d{1,3})?"  # A question that is split may become 1a and 1b, or 1.1 and 1.2.
+ID = re.compile(rf"(?<![\w-])(?:{'|'.join(HOMES)})-{_NUMBER}(?!\w)")
 
 _ONLY_CITE = ("topic", "goal", "scope", "success signals", "next step")
 _BULLET = re.compile(r"\s*+(?:(?:[-*+•]|\d{1,9}[.)]|#{1,6})\s++(?:\[[ xX]\]\s++)?|\|\s*+)")
 _LABEL = re.compile(r"\**+((?:[^\W\d_]|[ /\xa0]){2,40}+)\**+:\**+(?:\s++|$)")
-_NAMED = r"(?P<marks>[`*_~\[]{0,6}+)(?P<id>[A-Z]{1,5}-\d{1,9})(?![\w-])[`*_\]]{0,6}+"
+_NAMED = rf"(?P<marks>[`*_~\[]{{0,6}}+)(?P<id>[A-Z]{{1,5}}-{_NUMBER})(?![\w-])[`*_\]]{{0,6}}+"
 _PAUSE = r"(?:~~)?(?:\s?(?:\([^()]{0,60}+\)|`[a-z]{1,12}`))?\s?(?:[—–:]|-\s)"
 _OPENING = re.compile(rf"{_NAMED}(?P<pause>{_PAUSE})?(?P<listed>\s?[,/'’]|\sand\s)?")
 _NEXT = re.compile(rf"(?<=[;·.,?])\s{_NAMED}(?P<pause>{_PAUSE})?")
@@ -197,11 +198,15 @@ class _Summary:
 
     def _follows(self, name: str) -> bool:
         """Numbers rise along a line, so a lower one points back."""
-        return bool(self._last and int(name.partition("-")[2]) >= int(self._last.id.partition("-")[2]))
+        return bool(self._last and _number(name) >= _number(self._last.id))
 
     def _start(self, found: re.Match[str], number: int, is_sure: bool) -> _Candidate:
         self._last = _Candidate(found["id"], number, self._label, is_sure, "~~" in found["marks"])
         return self._last
+
+
+def _number(name: str) -> int:
+    return int(re.findall(r"\d+", name)[0])
 
 
 def outside_items(path: str, lines: Sequence[str]) -> Iterator[Item]:

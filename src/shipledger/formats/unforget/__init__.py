@@ -16,6 +16,7 @@ class Unforget(Format):
     looked_for = "UNFORGET.md or NAME-UNFORGET.md in any folder"
     targets = ("THIS", "NEXT", "LATER", "SOMEDAY", "NOW", "THIS WEEK", "THIS MONTH")
     ignored_files = ("*UNFORGET.md", "*UNFORGET-archive*.md")
+    place_for_reasons = "in the row or its detail block"
     edits = ("add", "edit", "demote", "close", "withdraw", "reopen", "archive", "promote", "fix", "convert")
 
     def find(self, source: Source, paths: Sequence[str]) -> Iterable[str]:
@@ -53,6 +54,13 @@ class Unforget(Format):
         from shipledger.formats.unforget.meaning import authored
 
         return authored(entry)
+
+    def meant_target(self, entry: Entry) -> str:
+        if entry.target in self.targets:
+            return entry.target
+        from shipledger.formats.unforget.meaning import meant_target
+
+        return meant_target(entry)
 
     def forbid(self, blocker: Entry, changed: Entry) -> tuple[str, str] | None:
         from shipledger.formats.unforget.meaning import forbid

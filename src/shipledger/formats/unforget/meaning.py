@@ -10,6 +10,7 @@ from shipledger.formats.unforget.lint_ratings import rating
 from shipledger.formats.unforget.status import STATES, Status, read_status
 from shipledger.markdown import plain
 from shipledger.model import Description, Entry, State
+from shipledger.phrases import nearest
 
 _CLAIMS = {
     "device": "resolved on device",
@@ -25,6 +26,12 @@ def status_of(entry: Entry) -> Status:
 
 def target_text(entry: Entry) -> str:
     return entry.cell(TARGET) or entry.cell(WINDOW) or read_badge(entry.cell(FINDING))[0]
+
+
+def meant_target(entry: Entry) -> str:
+    scale = WINDOWS if WINDOW in entry.columns else TARGETS
+    by_colour = (word for word, colour in scale.items() if colour in target_text(entry))
+    return nearest(entry.target, scale) or next(by_colour, entry.target)
 
 
 def describe(entry: Entry) -> Description:
