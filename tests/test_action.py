@@ -159,6 +159,25 @@ def test_a_retargeted_change_is_judged_against_its_new_base(clear):
     assert action(clear, "pull_request", pull.event("edited")).code == 1
 
 
+def test_two_pull_requests_on_one_commit_share_the_stricter_verdict(blocked):
+    lenient = propose(blocked, branch="shared", body="Ledger: A1")
+    assert check(lenient).code == 0
+    blocked.branch("copy", lenient.head_sha)
+    strict = blocked.open_pull_request(None, branch="copy")
+    step = check(lenient)
+    assert (step.code, f"that of #{strict.number}" in step.summary) == (1, True)
+    assert "Passes" in lenient.comments[0].body
+    strict.close()
+    assert check(lenient).code == 0
+
+
+def test_a_pull_request_into_a_branch_with_no_ledger_holds_no_other(repo):
+    repo.branch("docs")
+    repo.commit({"UNFORGET.md": ledger()})
+    repo.open_pull_request({"till.py": ""}, base="docs", branch="shared")
+    assert check(repo.open_pull_request(None, branch="shared")).code == 0
+
+
 def test_the_pushed_commit_is_judged_though_the_api_lags(blocked):
     pull = propose(blocked, ledger(row("A1", status=OWED)))
     before = pull.head_sha

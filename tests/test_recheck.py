@@ -31,6 +31,19 @@ def test_clearing_the_blocker_reruns_what_it_stopped(repo):
     assert run.attempt == 2
 
 
+def test_a_job_that_fails_for_another_pull_request_runs_again_once_that_is_gone(repo):
+    push(repo, BLOCKED)
+    lenient = propose(repo, body="Ledger: A1")
+    run = repo.workflow_job(lenient.head_sha, conclusion="failure").run
+    repo.branch("copy", lenient.head_sha)
+    strict = repo.open_pull_request(None, branch="copy")
+    action(repo, "schedule")
+    assert run.attempt == 1
+    strict.close()
+    action(repo, "schedule")
+    assert run.attempt == 2
+
+
 def test_only_our_job_is_run_again(repo):
     run = checked(repo)
     repo.workflow_job(run.head_sha, "build", run=run)

@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from shipledger.errors import CouldNotTell, Denied, GitHubError, Missing, NoLedger
 from shipledger.flows import check_run
-from shipledger.flows.pull_request import Checked, Conversation, check_merge_group
+from shipledger.flows.pull_request import Checked, Conversation, check_merge_group, untold
 from shipledger.flows.recheck import touches_ledgers
 from shipledger.flows.release import gate_commit
+from shipledger.flows.shared_commit import pull_requests_on
 from shipledger.github import checks, deployments, pulls
 from shipledger.github.files import GitHubCommit
 from shipledger.github.repository import Repository
@@ -18,7 +19,7 @@ from shipledger.load import load
 from shipledger.model import Verdict
 from shipledger.render import inert, wording
 from shipledger_app.jobs import LAG_SECONDS, Kind, spread
-from shipledger_app.work import Work, failed_run, untold
+from shipledger_app.work import Work, failed_run
 
 log = logging.getLogger(__name__)
 
@@ -43,13 +44,13 @@ def pull_request(work: Work) -> None:
     if conversation.pull.is_open and work.job.commit not in ("", head):
         # The event is late, or the API is. If the API, no other event will bring the new commit's check.
         work.submit(work.job._replace(commit="", delay=LAG_SECONDS))
-    _report(work, repository, head, _pull_requests_on(repository, head, conversation))
+    _report(work, repository, head, pull_requests_on(repository, head, conversation))
 
 
 def left_commit(work: Work) -> None:
     """A pull request has moved on, so any that shared its commit no longer share its verdict."""
     repository, commit = work.repository(CHECKING), work.job.commit
-    _report(work, repository, commit, _pull_requests_on(repository, commit))
+    _report(work, repository, commit, pull_requests_on(repository, commit))
 
 
 def merge_group(work: Work) -> None:
@@ -65,7 +66,7 @@ def tag(work: Work) -> None:
             return
         raise
     # With the pull requests, or a tag on one's head would replace its verdict.
-    _report(work, repository, commit, _pull_requests_on(repository, commit), [_release(repository, commit)])
+    _report(work, repository, commit, pull_requests_on(repository, commit), [_release(repository, commit)])
 
 
 def rerun(work: Work) -> None:
@@ -74,7 +75,7 @@ def rerun(work: Work) -> None:
     if queued := _QUEUED_ON.search(work.job.ref):
         _report_group(work, repository, queued[1])
     else:
-        found = _pull_requests_on(repository, commit)
+        found = pull_requests_on(repository, commit)
         _report(work, repository, commit, found, [] if found else [_release(repository, commit)])
 
 
@@ -98,18 +99,7 @@ def _may_differ(repository: Repository, branch: str, before: str) -> bool:
         return True  # Each pull request's own check will say what is wrong.
 
 
-def _pull_requests_on(
-    repository: Repository, commit: str, known: Conversation | None = None
-) -> list[Conversation]:
-    """The list may lag, so each is read again. GitHub's look-up by commit cannot be trusted for forks."""
-    found = {known.pull.number: known} if known else {}
-    for listed in pulls.still_open(repository):
-        if listed.head == commit and listed.number not in found:
-            found[listed.number] = Conversation(repository, listed.number)
-    return [one for _, one in sorted(found.items()) if one.pull.is_open and one.pull.head == commit]
-
-
-def _judged(repository: Repository, commit: str, subject: str, judge: Callable[[], Checked]) -> Judged:
+def _judged(subject: str, judge: Callable[[], Checked]) -> Judged:
     try:
         checked = judge()
     except NoLedger as error:
@@ -117,19 +107,19 @@ def _judged(repository: Repository, commit: str, subject: str, judge: Callable[[
     except GitHubError:
         raise
     except CouldNotTell as error:
-        checked = untold(repository, commit, str(error))
+        checked = untold(error)
     return Judged(subject, check_run.check_run(checked), checked)
 
 
 def _release(repository: Repository, commit: str) -> Judged:
-    return _judged(repository, commit, "the release gate", partial(gate_commit, repository, commit))
+    return _judged("the release gate", partial(gate_commit, repository, commit))
 
 
 def _report_group(work: Work, repository: Repository, base: str) -> None:
     commit = work.job.commit
     judge = partial(check_merge_group, repository, work.job.ref, base, commit)
-    group = _judged(repository, commit, "the merge queue", judge)
-    _report(work, repository, commit, _pull_requests_on(repository, commit), [group])
+    group = _judged("the merge queue", judge)
+    _report(work, repository, commit, pull_requests_on(repository, commit), [group])
 
 
 def _report(
@@ -139,32 +129,33 @@ def _report(
     conversations: Sequence[Conversation],
     others: Sequence[Judged] = (),
 ) -> None:
-    judged = [_judged(repository, commit, f"#{one.pull.number}", one.check) for one in conversations]
+    judged = [_judged(f"#{one.pull.number}", one.check) for one in conversations]
     if judged or others:
         work.publish(repository, commit, _strictest([*judged, *others]))
     # The verdict stands, whatever becomes of the comments.
     work.owed = ""
     for conversation, (_, _, checked) in zip(conversations, judged, strict=True):
-        if checked:
-            try:
+        try:
+            if checked:
                 conversation.publish(checked)
-            except Denied as error:  # A locked conversation, say.
-                log.warning("The comment was not posted. %s", error)
+            else:
+                conversation.retract()
+        except Denied as error:  # A locked conversation, say.
+            log.warning("The comment was not posted. %s", error)
 
 
 def _strictest(judged: Sequence[Judged]) -> checks.CheckRun:
     """A check belongs to a commit, so everything that stands on the commit shares it."""
-    subject, run, _ = min(judged, key=lambda one: _STRICTEST_FIRST.index(one.run.conclusion))
-    if len({one.run.conclusion for one in judged}) == 1:
+    subject, run, checked = min(judged, key=lambda one: _STRICTEST_FIRST.index(one.run.conclusion))
+    if not checked or len({one.run.conclusion for one in judged}) == 1:
         return run
-    note = f"This commit has more than one verdict. The strictest counts, which is that of {subject}."
-    return run._replace(summary=f"> [!NOTE]\n> {note}\n\n{run.summary}")
+    return check_run.check_run(checked._replace(whose=subject))
 
 
 def show_failure(work: Work, problem: str) -> None:
     if work.owed:
         repository = work.repository({"checks": "write"})
-        work.publish(repository, work.owed, failed_run(repository, work.owed, problem))
+        work.publish(repository, work.owed, failed_run(problem))
 
 
 def deployment(work: Work) -> None:

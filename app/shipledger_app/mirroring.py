@@ -62,7 +62,7 @@ def _clear_failure(work: Work, repository: Repository) -> None:
 def show_failure(work: Work, problem: str) -> None:
     if work.owed:
         repository = work.repository({"checks": "write"})
-        run = failed_run(repository, work.owed, problem)
+        run = failed_run(problem)
         run = run._replace(name=MIRROR_CHECK, title="Issues could not be brought up to date")
         work.publish(repository, work.owed, run)
 

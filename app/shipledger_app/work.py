@@ -4,16 +4,13 @@ from collections.abc import Callable
 from contextlib import ExitStack, closing
 
 from shipledger.flows import check_run
-from shipledger.flows.pull_request import Checked
+from shipledger.flows.pull_request import untold
 from shipledger.github import checks
 from shipledger.github.app import App, Permissions
 from shipledger.github.checks import CheckRun
 from shipledger.github.client import Client
 from shipledger.github.repository import Repository
 from shipledger.markers import digest
-from shipledger.policy.gate import could_not_tell
-from shipledger.policy.mirror import Plan
-from shipledger.render.links import Links
 from shipledger_app.cache import Cache
 from shipledger_app.jobs import Job
 
@@ -51,9 +48,5 @@ class Work(ExitStack):
             check_run.publish(repository, commit, run, self.app.slug)
 
 
-def untold(repository: Repository, commit: str, problem: str) -> Checked:
-    return Checked(could_not_tell(problem), Plan(), Links(repository.url, commit))
-
-
-def failed_run(repository: Repository, commit: str, problem: str) -> CheckRun:
-    return check_run.check_run(untold(repository, commit, problem))._replace(actions=[RUN_AGAIN])
+def failed_run(problem: str) -> CheckRun:
+    return check_run.check_run(untold(problem))._replace(actions=[RUN_AGAIN])

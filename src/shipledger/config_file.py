@@ -6,7 +6,7 @@ import yaml
 
 from shipledger.config import Config, LedgerConfig, Switch
 from shipledger.config_schema import SCHEMA, VERSION, Schema
-from shipledger.errors import BadConfig, Unreadable
+from shipledger.errors import BadConfig
 from shipledger.formats import RULES
 from shipledger.markdown import clean
 from shipledger.phrases import quote, suggestion
@@ -18,11 +18,8 @@ _SHAPES = {"object": yaml.MappingNode, "array": yaml.SequenceNode}
 
 
 def parse(path: str, text: str) -> Config:
-    try:
-        # No-break spaces come with text pasted from a web page, and YAML takes them for content.
-        root = compose(path, clean(text).replace("\xa0", " "))
-    except Unreadable as error:
-        raise BadConfig(f"{error}.") from None
+    # No-break spaces come with text pasted from a web page, and YAML takes them for content.
+    root = compose(path, clean(text).replace("\xa0", " "))
     values = {} if root is None or _is_empty(root) else _Reader(path).value(root, SCHEMA, "the file")
     gate, mirror = values.get("gate", {}), values.get("mirror", {})
     release = gate.get("release", {})

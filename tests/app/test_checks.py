@@ -110,6 +110,15 @@ def test_a_bots_release_pull_request_is_checked(service, repo, author):
     assert "this release has 1 blocker" in runs(repo, pull.head_sha)[-1].output["title"]
 
 
+def test_a_comment_does_not_outlive_the_ledger(service, repo):
+    repo.commit(BLOCKED)
+    pull = opened(service, repo)
+    repo.commit({"UNFORGET.md": None})
+    service.deliver("push", repo.push_event())
+    [comment] = pull.comments
+    assert (verdict(repo, pull.head_sha), "no longer applies" in comment.body) == ("neutral", True)
+
+
 def test_two_pull_requests_on_one_commit_share_the_stricter_verdict(service, repo):
     repo.commit(CLEAR)
     repo.branch("old")

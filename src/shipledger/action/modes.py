@@ -11,6 +11,7 @@ from shipledger.flows import check_run, closed_issue, comment_commands, override
 from shipledger.flows.connect import connect
 from shipledger.flows.pull_request import Checked, Conversation, check_merge_group
 from shipledger.flows.release import gate_commit
+from shipledger.flows.shared_commit import for_commit
 from shipledger.github import pulls
 from shipledger.github.repository import Repository
 from shipledger.model import Verdict
@@ -52,6 +53,7 @@ class _Step:
         if asked:
             conversation = Conversation(repository, pull)
             self._comment(conversation, checked := recheck.judged(conversation))
+            checked = for_commit(conversation, checked)
             # This job belongs to another commit, so the pull request needs a check of its own.
             check_run.publish(repository, pull.head, check_run.check_run(checked))
             return self._runner.report(checked)
@@ -61,7 +63,7 @@ class _Step:
         checked = conversation.check()
         if pull.head in (head, event.text("before")):  # Otherwise a later push's job has the say.
             self._comment(conversation, checked)
-        return self._runner.report(checked)
+        return self._runner.report(for_commit(conversation, checked))
 
     def _comment(self, conversation: Conversation, checked: Checked) -> None:
         try:

@@ -7,7 +7,7 @@ import click
 
 from shipledger.flows.pull_request import Checked
 from shipledger.model import Finding, Severity, Verdict
-from shipledger.render import annotations, comment, data, inert, terminal_verdict, wording
+from shipledger.render import annotations, data, inert, terminal_verdict, wording
 
 # An output may hold 1 MB, counted in UTF-16.
 _LARGEST_OUTPUT = 400_000
@@ -56,13 +56,13 @@ class Runner:
 
     def report(self, checked: Checked) -> Verdict:
         judgement, plan = checked.judgement, checked.plan
-        for warning in checked.warnings:
+        for warning in filter(None, (checked.note, *checked.warnings)):
             self.warn(warning)
         if judgement.problem:
             return self.give_up(judgement.problem)
         for line in (*annotations.commands(judgement), *terminal_verdict.judgement(judgement, plan)):
             self.log(line)
-        self.summarise(comment.summary(*checked[:3]))
+        self.summarise(checked.summary)
         result = data.judgement(judgement, plan)
         return self.finish(judgement.verdict, result["blockers"], judgement.findings, result)
 

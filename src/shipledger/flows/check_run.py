@@ -7,7 +7,7 @@ from shipledger.github import checks
 from shipledger.github.repository import Repository
 from shipledger.markers import digest
 from shipledger.model import Severity, Verdict
-from shipledger.render import comment, inert, wording
+from shipledger.render import inert, wording
 from shipledger.render.annotations import annotations
 
 MOST_ANNOTATIONS = 200
@@ -31,7 +31,7 @@ def check_run(checked: Checked) -> checks.CheckRun:
     # GitHub counts neutral as a pass, so what we cannot tell is a failure.
     conclusion = "success" if judgement.verdict is Verdict.PASS else "failure"
     title = inert.title(wording.headline(judgement), 250)
-    return checks.CheckRun(conclusion, title, comment.summary(*checked[:3]), notes)
+    return checks.CheckRun(conclusion, title, checked.summary, notes)
 
 
 def publish(

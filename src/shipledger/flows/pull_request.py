@@ -28,6 +28,24 @@ class Checked(NamedTuple):
     plan: mirror.Plan
     links: Links
     warnings: Sequence[str] = ()
+    whose: str = ""  # Such as "#12", if this is the strictest of several verdicts on one commit.
+
+    @property
+    def note(self) -> str:
+        return (
+            self.whose
+            and f"This commit has more than one verdict. The strictest counts, which is that of {self.whose}."
+        )
+
+    @property
+    def summary(self) -> str:
+        text = comment.summary(self.judgement, self.plan, self.links)
+        return f"> [!NOTE]\n> {self.note}\n\n{text}" if self.whose else text
+
+
+def untold(problem: object) -> Checked:
+    """With no ledger to show, it links to nothing."""
+    return Checked(could_not_tell(str(problem)), mirror.Plan(), Links("", ""))
 
 
 class Conversation:
@@ -49,7 +67,7 @@ class Conversation:
         try:
             change = compare(load_versions(*difference, f"{repository.name} on {pull.base_branch}"))
         except BadConfig as error:
-            return Checked(could_not_tell(str(error)), mirror.Plan(), links)
+            return untold(error)
         plan, warnings = self._preview(change)
         named = named_blockers(pull.description, change.blockers, plan.numbers, repository.name)
         releases = is_release(change.base.config, pull.head_branch, pull.into_default, pull.labels)
@@ -85,14 +103,20 @@ class Conversation:
         return plan if self.pull.into_default else plan._replace(steps=()), []
 
     def publish(self, checked: Checked) -> None:
+        self._say(comment.comment(*checked[:3]), comment.has_news(checked.judgement, checked.plan))
+
+    def retract(self) -> None:
+        """With no ledger there is no verdict, so an earlier one must not stay on show."""
+        self._say(f"{markers.write(comment.KIND)}\n{comment.NO_LEDGER}", is_news=False)
+
+    def _say(self, body: str, is_news: bool) -> None:
         """Keep one comment up to date. It is not written if it would not change."""
         if not self.pull.is_open:
             return
-        body = comment.comment(*checked[:3])
         ours = next(filter(self._is_ours, self.comments), None)
         if ours and ours.body.replace("\r\n", "\n").strip() != body.strip():
             issues.edit_comment(self.repository, ours.id, body)
-        elif not ours and comment.has_news(checked.judgement, checked.plan):
+        elif not ours and is_news:
             issues.add_comment(self.repository, self.pull.number, body)
 
     def _is_ours(self, posted: Comment) -> bool:

@@ -1,20 +1,19 @@
 """No event reaches a pull request when its base moves, so its check is run again from here."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from shipledger.config import CONFIG_PATHS
 from shipledger.errors import CouldNotTell, GitHubError, Missing, RateLimited
 from shipledger.flows import check_run
-from shipledger.flows.pull_request import Checked, Conversation
+from shipledger.flows.pull_request import Checked, Conversation, untold
+from shipledger.flows.shared_commit import for_commit
 from shipledger.github import checks, pulls
 from shipledger.github.files import GitHubCommit
+from shipledger.github.pulls import PullRequest
 from shipledger.github.repository import ACTIONS_BOT, Repository
 from shipledger.model import Verdict
 from shipledger.phrases import listed
-from shipledger.policy.gate import could_not_tell
-from shipledger.policy.mirror import Plan
-from shipledger.render.links import Links
 from shipledger.snapshot import Snapshot
 
 _POLLS, _POLL_SECONDS = 12, 5
@@ -40,9 +39,10 @@ def recheck(repository: Repository, base_branch: str) -> Iterator[int]:
     One that cannot be, such as one whose run is too old, is reported after the others are done.
     """
     failures: dict[str, GitHubError] = {}
-    for pull in list(pulls.still_open(repository, base=base_branch)):
+    still_open = list(pulls.still_open(repository))
+    for pull in (one for one in still_open if one.base_branch == base_branch):
         try:
-            if refresh(Conversation(repository, pull)):
+            if refresh(Conversation(repository, pull), still_open):
                 yield pull.number
         except RateLimited:
             raise
@@ -53,13 +53,13 @@ def recheck(repository: Repository, base_branch: str) -> Iterator[int]:
         raise GitHubError(f"The check of {listed(list(failures))} may be out of date. {first}", first.status)
 
 
-def refresh(conversation: Conversation) -> bool:
+def refresh(conversation: Conversation, still_open: Sequence[PullRequest] | None = None) -> bool:
     """Bring a pull request's check in line with its verdict. Returns whether that took a write."""
     repository, pull = conversation.repository, conversation.pull
     job = checks.latest_job(repository, pull.head)
     if not job:
-        return _post(conversation)
-    passes = judged(conversation).judgement.verdict is Verdict.PASS
+        return _post(conversation, still_open)
+    passes = for_commit(conversation, judged(conversation), still_open).judgement.verdict is Verdict.PASS
     # A running job may have read the old base, and cannot be started again until its workflow ends.
     for _ in range(_POLLS):
         if job.conclusion and job.passed == passes:
@@ -72,14 +72,15 @@ def refresh(conversation: Conversation) -> bool:
     raise GitHubError("Its workflow is still running. When it ends, run the shipledger job again.")
 
 
-def _post(conversation: Conversation) -> bool:
+def _post(conversation: Conversation, still_open: Sequence[PullRequest] | None) -> bool:
     """What GITHUB_TOKEN opens or pushes starts no workflow, so its check is ours to post and keep."""
     repository, pull = conversation.repository, conversation.pull
     is_by_actions = pull.author.login == ACTIONS_BOT
     if not is_by_actions and checks.latest_fingerprint(repository, pull.head, checks.ACTIONS_APP) is None:
         return False
     checked = judged(conversation)
-    wrote = check_run.publish(repository, pull.head, check_run.check_run(checked))
+    run = check_run.check_run(for_commit(conversation, checked, still_open))
+    wrote = check_run.publish(repository, pull.head, run)
     conversation.publish(checked)
     return wrote
 
@@ -91,4 +92,4 @@ def judged(conversation: Conversation) -> Checked:
     except GitHubError:
         raise
     except CouldNotTell as error:
-        return Checked(could_not_tell(str(error)), Plan(), Links(conversation.repository.url, ""))
+        return untold(error)

@@ -19,6 +19,7 @@ KIND = "comment"
 LARGEST = 60_000  # Bytes. GitHub takes 65,535.
 SHOWN = 7  # Of a long list. The rest is folded.
 NOTHING_TO_SAY = "### ✅ Passes\n\nWhat this comment said no longer applies: there is nothing to report."
+NO_LEDGER = "### No ledger\n\nWhat this comment said no longer applies: the base branch has no ledger."
 
 _SIGNS = {Severity.ERROR: "❌", Severity.WARNING: "⚠️", Severity.NOTE: "ℹ️"}
 
