@@ -1,5 +1,6 @@
 """Small pieces of English that messages share."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 
@@ -20,6 +21,14 @@ def listed(words: Sequence[str], last: str = "and", most: int = 8) -> str:
     if len(words) > most:
         return f"{', '.join(words[:most])} and {len(words) - most} more"
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def is_unrelated(one: str, other: str, ignored: Iterable[str] = ()) -> bool:
+    """Whether a text is about something else, and no new wording: under a fifth of its words are shared."""
+    old, new = (
+        {word[:5] for word in re.findall(r"\w{4,}", text.casefold())} - set(ignored) for text in (one, other)
+    )
+    return bool(old and new) and 5 * len(old & new) < min(len(old), len(new))
 
 
 def nearest(word: str, known: Iterable[str]) -> str:

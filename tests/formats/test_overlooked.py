@@ -71,6 +71,11 @@ def test_retiring_spares_text_under_a_heading_of_its_own(tmp_path, monkeypatch):
     assert (run.code, "Later ideas" in run.err, "Print in colour." in text) == (1, True, True)
 
 
+def test_retiring_spares_a_footer(tmp_path, monkeypatch):
+    run, text = retired(tmp_path, f"{entry('T-002')}\n---\n\nEach todo needs a test.\n", monkeypatch)
+    assert (run.code, "needs a test" in run.err, "needs a test" in text) == (1, True, True)
+
+
 def test_retiring_keeps_the_link_definitions_that_other_entries_use(tmp_path, monkeypatch):
     links = "[rates]: docs/rates.md\n[own]: docs/own.md"
     entries = f"{entry('T-001', body='See [Rates].')}\n{entry('T-002', body=links)}"

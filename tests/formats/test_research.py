@@ -214,6 +214,32 @@ def test_fix_renders_the_index_in_its_own_form(tmp_path, index, wanted):
 
 
 @pytest.mark.parametrize(
+    ("index", "own"),
+    [
+        (
+            "### Saves\n- **Updated**: never\n- **Team**: web,\n  and art\n"
+            "- **Summary**: Where saves go.\n  Legal goes first.\n- **Path**: `saves/`\n",
+            ["- **Team**: web,\n  and art\n", "Legal goes first."],
+        ),
+        (
+            "| Research | Team | Updated | Status | Lifecycle | Summary | Target |\n"
+            "|---|---|---|---|---|---|---|\n"
+            "| [Saves](saves/RESEARCH.md) (on hold) | web | never | | | | |\n"
+            "| [Maps](https://example.com/maps/) | art | | | | In the wiki | |\n",
+            ["| Research | Team |", "(on hold) | web | 2026", "| art | | | | In the wiki | |"],
+        ),
+    ],
+    ids=["cards", "table"],
+)
+def test_fix_keeps_what_people_added_to_the_index(tmp_path, index, own):
+    files = research("") | {INDEX: index}
+    assert shipledger("fix", "--ledger", write(tmp_path, files)).code == 0
+    text = (tmp_path / INDEX).read_text()
+    assert ("never" in text, [words for words in own if words not in text]) == (False, [])
+    assert found(files | {INDEX: text}) == []
+
+
+@pytest.mark.parametrize(
     "summary",
     [
         "Risks:\n- RISK-1 — Slots fill up.\nOpen questions (blocking): OQ-1 — Which slot?",
@@ -223,6 +249,9 @@ def test_fix_renders_the_index_in_its_own_form(tmp_path, index, wanted):
         "Open questions:\n  - Blocking: OQ-1 — Which slot?",
         "Open questions:\n- OQ\u20111 — Which slot?",
         "Open questions: OQ-1",
+        "Open questions:\n- Which slot? (OQ-1)",
+        "Open questions:\n- OQ-1 — ~~Which slot?~~ Which slot on consoles?",
+        "Open questions:\n- OQ-1 — Which slot? Answered: partially, consoles are unknown.",
         "Open questions: OQ-2 — Which disk? (answered); OQ-1 — Which slot?",
         "Open questions:\n- OQ-1 — ~~Redis~~ or Postgres?",
         "Open questions:\n- OQ-1 — **Closed** beta or public?",

@@ -146,6 +146,14 @@ class Editor:
                     f"Retiring {block.id} would also delete {quote(document.lines[place])}, on line "
                     f"{place + 1}. Move that away, or make it a `####` heading if it belongs to the entry."
                 )
+        if footer := re.search(
+            r"(?m)^(?:-{3,}|\*{3,}|_{3,})[ \t]*\n\s*+(?!\[[^\]]*\]:)(.+)",
+            "\n".join(document.shown[block.body]),
+        ):
+            raise Refused(
+                f"Retiring {block.id} would also delete {quote(footer[1])}, below the rule that follows it. "
+                "Move that away, or remove the rule if it belongs to the entry."
+            )
         lines = wrap(f"- {block.id} — retired {self._today} — {reason}")
         left = _without(document, block, _shared_links(document, block))
         return _done(_filed(left, RETIRED, lines), block.id, f"Retire {block.id}")

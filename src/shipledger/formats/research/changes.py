@@ -11,13 +11,12 @@ from shipledger.formats.research.folder import Folder
 from shipledger.formats.research.items import ID, Item
 from shipledger.formats.research.requirements import words
 from shipledger.model import Finding, Ledger
+from shipledger.phrases import is_unrelated
 from shipledger.rules import ID_REUSED
 
 _APPEND = "Restore it, and add the correction at the end."
 _CUT = re.compile(r"\[(?:…|\.\.\.)\]")
 _GIVEN_UP = re.compile(r"(?i)withdr[ae]w|dropped|removed|demoted|superseded")
-# Below this share of words in common, a text is another item and not a new wording.
-_LEAST_SHARED = 0.2
 
 
 def lint(before: Workspace, after: Workspace) -> Iterator[Finding]:
@@ -131,10 +130,4 @@ def _ids(old: Folder, new: Folder) -> Iterator[Finding]:
 
 
 def _is_another(was: Item, now: Item) -> bool:
-    if now.fate or was.text == now.text:
-        return False
-    old, new = (
-        {word[:5] for word in words(item.text).split() if len(word) > 3} - {"sourc", "state", "infer"}
-        for item in (was, now)
-    )
-    return bool(old and new) and len(old & new) < _LEAST_SHARED * min(len(old), len(new))
+    return not now.fate and is_unrelated(was.text, now.text, ignored=("sourc", "state", "infer"))

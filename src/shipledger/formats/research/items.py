@@ -35,7 +35,7 @@ _MARK = re.compile(
     re.I,
 )
 _NOT_YET = re.compile(
-    r"(?i)\w++[`*_]{0,3}:[`*_ ]{0,4}(?:not yet|pending|tbd|partly|partially)\W*+$"
+    r"(?i)\w++[`*_]{0,3}:[`*_ ]{0,4}(?:not yet|tbd|partly|partially|in part|pending(?! \w))\b"
     r"|(?!answered)\w++\W{1,5}no\W*+$"
 )
 _LONGEST_TAG = 20  # Such as "(non-blocking)".
@@ -87,7 +87,7 @@ class _Candidate:
         text = one_line(" ".join(self.parts)).lstrip("—–:-|. ").rstrip(";·,| ")
         struck = _STRUCK.match(text)
         # In "~~Redis~~ or Postgres?", the question outlives the struck words.
-        if is_struck := self.is_struck or bool(struck and ("?" in struck[0] or "?" not in text)):
+        if is_struck := self.is_struck or bool(struck and "?" not in text[struck.end() :]):
             text = text.replace("~~", "").lstrip("—–:- ")
         return Item(self.id, path, self.line, text, is_struck)
 
@@ -142,6 +142,9 @@ class _Summary:
         is_home = self._label == HOMES["OQ"] and not self._last
         for one, following in zip_longest(found, found[1:]):
             text = line[one.end("id") : following and following.start()].lstrip("`*_]")
+            asked = line[: one.start()].strip(" -*(") if len(found) == 1 else ""
+            if is_home and asked.endswith("?"):  # The ID follows its question.
+                text = f"{asked}{text.removeprefix(')')}"
             if one["pause"] or (is_home and (one["listed"] is not None or "?" in text)):
                 self.questions.append(_Candidate(one["id"], number, "", True, "~~" in one["marks"], [text]))
 
