@@ -231,6 +231,40 @@ def test_promote(edit, tmp_path):
     assert "1 row with no status token will stay" in result.err
 
 
+@pytest.mark.parametrize(
+    "header",
+    [
+        "**Last promoted: {}**\n**Currently shipping toward: {}**",
+        "**Last promoted:** {} · **Currently shipping toward:** {}",
+        "> Last promoted: {}\\\n> Currently shipping toward: {}",
+    ],
+)
+def test_promote_keeps_the_headers_style(edit, header):
+    text = f"# UNFORGET\n\n{header}\n\n{HEADER}"
+    _, after = edit(text.format("2026-09-14", "2.1"), "promote", "--release", "2.2", "--yes")
+    assert after == text.format(f"{TODAY} (2.1)", "2.2")
+
+
+@pytest.mark.parametrize(
+    "cells", ["— | — | (none yet)", " | (none yet) | ", "(none) | — | —", " |  | none · yet"]
+)
+def test_a_placeholder_survives_conversion(edit, cells):
+    names = (
+        "# | Target | Finding | Urgency | Risk: Fix | Risk: No Fix | ROI | Blast Radius | Fix Effort | Status"
+    )
+    before = f"{TITLE}| {names} |\n{'|---' * 10}|\n| {cells} |{' — |' * 7}\n"
+    _, compact = edit(before, "convert", "--preset", "compact")
+    assert ("Target" in compact, snapshot(compact).entries) == (False, [])
+    assert edit(compact, "convert", "--preset", "standard")[1] == before
+
+
+def test_a_code_note_from_before_reopening_backs_no_new_claim(edit):
+    _, closed = edit(ledger(row("A1")), "close", "A1", "--verified", "code", "--note", "a pure rename")
+    _, reopened = edit(closed, "reopen", "A1")
+    claimed = reopened.replace(OPEN, "`@status:done-verified` `@verified:code`", 1)
+    assert (snapshot(closed).blockers, ids(snapshot(claimed).blockers)) == ([], ["A1"])
+
+
 def test_promoting_twice_is_refused(edit):
     _, once = edit(ledger(row("A3", "⚪ SOMEDAY")), "promote", "--release", "2.2", "--yes")
     result, twice = edit(once, "promote", "--release", "2.2", "--yes")

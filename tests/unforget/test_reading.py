@@ -116,6 +116,11 @@ def test_only_the_leading_live_word_of_a_target_counts(target, blocks):
         f"{DONE}; old receipts still open correctly",
         f"{DONE}; not reopened since",
         f"{DONE}; works when the app is reopened",
+        f"{DONE}; killed and reopened the app",
+        f"{DONE}; the sheet can be reopened",
+        "`@status:done-verified` `@verified:user` unverified accounts see a banner",
+        *("Fixed, with a regression test", "Fixed 12/05", "Fixed, and it is still saving drafts"),
+        "Fixed to check the total first",
         f"{DONE}; shows the unverified emails banner",
         "Fixed, no check pending",
         f"{DONE}; re-opened in May and re-closed in June",
@@ -137,6 +142,20 @@ def test_resolved(status):
         ),
         *((text, []) for text in ("Fixed in part", "Done: 2 of 5", "Fixed, awaiting QA", "Fixed → reverted")),
         *((text, []) for text in ("Fixed on iOS, Android still pending", "Fixed - needs a device test")),
+        *((f"Fixed, {text}", []) for text in ("untested", "not tested on device", "needs to be verified")),
+        *((f"Fixed, {text}", []) for text in ("waiting for QA", "not merged", "regressed", "to verify")),
+        *((text, []) for text in ("Fixed → Open", "[ ] Fixed", "Fixed on iOS; Android still crashing")),
+        *(
+            (f"{DONE}; {text}", ["contradiction"])
+            for text in (
+                "reopened, not yet re-verified",
+                "reopened, and needs to be fixed again",
+                "after release QA reopened this",
+                "still open only on iPad",
+                "it hasn't been verified",
+            )
+        ),
+        ("`@status:done-verified` `@verified:code` Code-is-sufficient: TBD", ["tier"]),
         ("Closed-source SDK blocks this", ["unknown-value"]),
         (f"{DONE}; still fails on iPad", ["contradiction"]),
         (f"~~{DONE}~~ {OPEN}", []),
@@ -184,6 +203,8 @@ def test_a_code_note_may_stand_in_the_detail_block():
         (f"{CALM}\nSee below.\n{row('A1')}\n", "broken-table", "the text above"),
         (f"{CALM}    {row('A1')}\n", "broken-table", "indented"),
         (f"{CALM}\n### More\n\n{row('A1')}\n", "broken-table", "lack of a header"),
+        (f"{CALM}\n### CSV row format migration\n\n{row('A1')}\n", "broken-table", "lack of a header"),
+        (f"{CALM}\n### Export drops sample rows\n\n{row('A1')}\n", "broken-table", "lack of a header"),
         (f"{CALM}\n<details>\n{HEADER}{row('A1')}\n</details>\n", "broken-table", "inside HTML"),
         (f"{TITLE}{row('A1')}\n", "broken-table", "lack of a header"),
         (ledger(row("A1")).replace("|---|---|", "|---|", 1), "broken-table", "delimiter row 5"),
@@ -234,6 +255,18 @@ def test_a_table_that_github_shows_counts_wherever_it_is(more):
         f"| Target | Count | Meaning |\n|---|---|---|\n| {THIS} | 3 | Must ship |\n",
         "| # | Step | Status |\n|---|---|---|\n| 1 | This first | Open |\n",
         f"| ID | Target | Summary | Owner |\n|---|---|---|---|\n| A9 | {NEXT} | Receipts | web |\n",
+        f"| Target | Open | Done | Total |\n|---|---|---|---|\n| {THIS} | 0 | 1 | 1 |\n",
+        f"| Part | {THIS} | {NEXT} | 🟡 LATER | ⚪ SOMEDAY | All |\n{'|---' * 6}|\n"
+        "| Audit | 0 | 1 | 0 | 0 | 1 |\n",
+        f"| Target | Urgency | ROI | Status |\n|---|---|---|---|\n| {THIS} | 🟡 HIGH | 🟢 Good | {OPEN} |\n",
+        f"| ID | From | To | Why |\n|---|---|---|---|\n| A9 | {THIS} | {NEXT} | Printing is off |\n",
+        f"| ID | Target | Status |\n|---|---|---|\n| A9 | {NEXT} | open |\n",
+        "| Step | What | When | Team |\n|---|---|---|---|\n| 1 | Tokens | now | web |\n",
+        "| Option | Effort | Risk: Fix | ROI | Blast Radius |\n|---|---|---|---|---|\n"
+        "| Patch | Small | Low | Good | 1 |\n",
+        "| # | Step | Target | Status |\n|---|---|---|---|\n| 1 | Submit | 2026-12-10 | pending |\n",
+        f"```\n## 3. Audit findings\n\n{HEADER}{row('A1')}\n```\n\n```text\nlog\n```\n",
+        f"````\n## 3. Audit findings\n\n{HEADER}{row('A1')}\n```text\nlog\n```\n````\n",
         "Targets: 🔴 THIS | 🔵 NEXT | 🟡 LATER | ⚪ SOMEDAY\n",
         "```\n<<<<<<< ours\n```\n",
     ],
@@ -244,11 +277,30 @@ def test_samples_and_legends_are_not_rows(more):
 
 
 @pytest.mark.parametrize(
-    "filler", ["| *(none yet)* | | | | | |", "| | | | | | |", "| — | — | — | — | — | — |", "Prose."]
+    "filler",
+    [
+        "| *(none yet)* | | | | | |",
+        "| | | | | | |",
+        "| — | — | — | — | — | — |",
+        "Prose.",
+        "| _(none)_ | | Nothing so far | | | |",
+    ],
 )
 def test_placeholders_are_not_rows(filler):
     read = snapshot(ledger(filler))
     assert (read.entries, read.findings) == ([], [])
+
+
+@pytest.mark.parametrize(("opener", "closer"), [("```", "```"), ("```text", "```"), ("<!--", "-->")])
+def test_a_forgotten_closer_cannot_hide_a_section_quietly(opener, closer):
+    section = f"## 4. User-reported\n\n{HEADER}{row('U1')}\n"
+    findings = snapshot(f"{CALM}{opener}\nlog\n\n{section}\n{opener}\nlog\n{closer}\n").findings
+    assert [(found.rule, found.line) for found in findings] == [("broken-table", 12)]
+
+
+def test_a_promotion_by_arrow_is_pointed_out():
+    [finding] = snapshot(ledger(row("A1", f"{NEXT} → {THIS}"))).findings
+    assert (finding.is_error, "counts as NEXT" in finding.message) == (False, True)
 
 
 @pytest.mark.parametrize("opener", ["```", "<!--"])
@@ -374,6 +426,7 @@ def test_spawn_links_reach_other_ledgers_and_the_archive():
     [
         f"| ID | Target | Issue | State |\n|---|---|---|---|\n| A1 | {THIS} | Crash | Open |\n",
         f"| A1 | {THIS} | Crash | Open |\n",
+        f"| ID | Target | Finding |\n|---|---|---|\n| A1 | {THIS} | Crash |\n",
         f"<table>\n<tr><td>A1</td><td>{THIS}</td>\n<td>Crash</td><td>Open</td></tr>\n</table>\n",
     ],
 )

@@ -25,7 +25,7 @@ class TooDeep(Exception):
 
 
 class Block(NamedTuple):
-    kind: str  # heading, rule, text, html, bullet, rest (of a bullet), conflict, code, comment or unclosed
+    kind: str  # heading, rule, text, html, bullet, rest (of it), quote, conflict, code, comment, unclosed
     line: int
     text: str
     nested: bool = False
@@ -136,8 +136,7 @@ def blocks(text: str, line: int = 1, depth: int = 0) -> Iterator[Block]:
     for token, end in zip(state.tokens, ends, strict=False):
         kind, raw = token["type"], text[token["start"] : end]
         if kind in ("bullet", "rest", "quote"):
-            if kind != "quote":
-                yield Block(kind, line, raw, nested)
+            yield Block(kind, line, raw, nested)
             if "|" in raw and _ROW_LIKE.search(raw):
                 yield from blocks(_contents(token, raw), line, depth + 1)
         elif kind == "block_code":

@@ -66,11 +66,17 @@ class Layout(NamedTuple):
         return [column for column in PRESETS[self.preset] if column not in self.columns]
 
     @property
+    def named(self) -> frozenset[str]:
+        """The core columns that have their own names."""
+        return CORE.intersection(self.columns) - {column for _, column in self.renamed}
+
+    @property
     def is_ledger(self) -> bool:
         """Whether the names alone mark a ledger table rather than a legend or a summary."""
-        named = CORE.intersection(self.columns) - {column for _, column in self.renamed}
+        named = self.named
+        has_target = not named.isdisjoint({TARGET, WINDOW})
         return len(named) >= 4 or (
-            len(named) == 3 and STATUS in named and not named.isdisjoint({TARGET, WINDOW})
+            len(named) == 3 and has_target and (STATUS in named or {ID, FINDING} < named)
         )
 
     def position(self, column: str) -> int | None:

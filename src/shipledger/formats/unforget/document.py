@@ -18,6 +18,7 @@ from shipledger.formats.unforget.cells import (
 )
 from shipledger.formats.unforget.columns import Layout, guessed_layout, layout_of
 from shipledger.formats.unforget.details import Detail, extended, read_detail
+from shipledger.formats.unforget.header import fields_in
 from shipledger.formats.unforget.line_shapes import (
     INDENTED,
     LOOSE_DELIMITER,
@@ -26,22 +27,26 @@ from shipledger.formats.unforget.line_shapes import (
     header_problem,
     html_rows,
     is_delimiter,
+    is_side_table,
     looks_like_row,
 )
+from shipledger.formats.unforget.swallowed import swallowed
 from shipledger.markdown import clean
 from shipledger.model import Finding
 from shipledger.patterns import regex
 from shipledger.rules import CONFLICT_MARKER
 
 _MARKER = regex(r"\s*unforget-format:\s*v?(\d{1,9})", re.I)
-_FIELD = regex(
-    r"^[ \t>*_-]*(Last\spromoted|Currently\sshipping\stoward|Last\ssweep|Active\sfocus)s?[*_]*:[*_]*(.*)",
-    re.I | re.M,
-)
 _SAMPLE_HEADING = regex(
-    r"[#\W\d]*(?:an? )?(?:example|sample|template)(?: (?:row|entry|rows|entries))?\W*$"
-    r"|.*\b(?:example|sample|template) rows?\b|.*\brow (?:example|template|format)\b",
+    r"[#\W\d]*(?:an? )?(?:example|sample|template)\W*$|.*\bexample (?:of an? )?rows?\b"
+    r"|(?:[#\W\d]*|.*[:(—–-] ?)(?:an? )?(?:(?:example|sample|template) (?:rows?|entry|entries)"
+    r"|row (?:example|template|format))(?: format)? ?(?:$|[^\w\s])",
     re.I,
+)
+# After a detail block: another row's words, a footer, or a link's definition.
+_APART = regex(
+    r"(?:[-*+] +)?[*_`]*(?:(?P<id>[A-Z][\w-]{1,20})[*_`]* ?[-–—:]"
+    r"|(?i:last (?:updated|edited|modified|reviewed)))|\[[^\]\n]+\]:"
 )
 _DETAIL_HEADING = regex(r"[#\W\d]*details?\b", re.I)
 _CONTAINER_MARKS = regex(r"^(?:[> \t]|[-*+] |\d{1,9}[.)] )++", re.M)
@@ -75,6 +80,9 @@ class Document:
         self.conflict: Finding | None = None
         self._layout = layout
         self._extensions: dict[int, list[Block]] = {}
+        self._ids: set[str] = set()  # Of the first `_indexed` tables.
+        self._indexed = 0
+        self._hidden: list[Block] = []
         self._section = ""
         self._section_level = 0
         self._in_details = self._in_sample = self._detail_is_open = False
@@ -86,6 +94,13 @@ class Document:
                 self._previous = block
         except TooDeep:
             raise Unreadable(path, f"nests quotes or lists past the limit of {DEEPEST} levels") from None
+        for line, problem in swallowed(self._hidden):
+            self._break(
+                line,
+                "",
+                f"A code fence or comment opens here and {problem}.",
+                "Close it, or delete this line.",
+            )
         for place, following in self._extensions.items():
             self.details[place] = extended(self.details[place], ((one.line, one.text) for one in following))
 
@@ -99,18 +114,19 @@ class Document:
             self.conflict = CONFLICT_MARKER.at(self.path, block.line, "", message, fix)
 
     def _read_comment(self, block: Block) -> None:
+        self._hidden.append(block)
         if not self.version and (marker := _MARKER.match(block.text)):
             self.version, self.version_line = int(marker[1]), block.line
 
     def _read_code(self, block: Block) -> None:
+        self._hidden.append(block)
         self._extend_detail(block)
 
-    _read_rest = _read_code
+    def _read_rest(self, block: Block) -> None:
+        self._extend_detail(block)
 
     def _read_unclosed(self, block: Block) -> None:
-        if any(looks_like_row(cells_of(line)) for line in block.text.split("\n") if "|" in line):
-            message = "A code fence or comment opens here and is never closed, which hides the rows below."
-            self._break(block.line, "", message, "Close it, or delete this line.")
+        self._hidden.append(block)
 
     def _read_rule(self, block: Block) -> None:
         above = self._previous
@@ -149,14 +165,27 @@ class Document:
 
     def _extend_detail(self, block: Block) -> None:
         """Paragraphs that were not indented under their bullet are still meant for it."""
-        if self._detail_is_open and not block.nested:
+        if not self._detail_is_open or block.nested:
+            return
+        apart = _APART.match(block.text)
+        if apart and (not apart["id"] or (apart["id"] != self.details[-1].id and self._has_row(apart["id"]))):
+            self._detail_is_open = False
+        else:
             self._extensions.setdefault(len(self.details) - 1, []).append(block)
 
+    def _has_row(self, row_id: str) -> bool:
+        for table in self.tables[self._indexed :]:
+            self._ids.update(read_id(cells[0]) for _, cells in table.rows)
+        self._indexed = len(self.tables)
+        return row_id in self._ids
+
+    def _read_quote(self, block: Block) -> None:
+        self._read_fields(block._replace(text=block.text[:5000]))
+
     def _read_fields(self, block: Block) -> None:
-        if not self.tables:
-            for field in _FIELD.finditer(block.text):
-                line = block.line + block.text.count("\n", 0, field.start())
-                self.fields.setdefault(" ".join(field[1].split()).capitalize(), (line, field[2].strip()))
+        for number, line in enumerate(() if self.tables else block.text.split("\n"), block.line):
+            for field in fields_in(line):
+                self.fields.setdefault(field.name, (number, field.value))
 
     def _read_html(self, block: Block) -> None:
         for offset, cells in html_rows(block.text):
@@ -186,6 +215,8 @@ class Document:
             below = lines[index + 1] if index + 1 < len(lines) else ""
             if is_delimiter(below) or (len(cells) >= 4 and not read_id(cells[0])):
                 layout = layout_of(tuple(cells))
+                if is_delimiter(below) and is_side_table(layout, lines, index + 2):
+                    break
                 if last_row is None:
                     rows = (
                         n

@@ -76,7 +76,13 @@ def _to_compact(draft: LedgerDraft, table: Table) -> None:
     rows = {line for line, _ in table.rows}
     for line, typed in _body(draft, table):
         target, title = (cell.strip() for cell in typed.cells[1:3])
-        text = badged(target, title) if line in rows else f"{target}{title}"
+        text = (
+            badged(target, title)
+            if line in rows
+            else f"{target} · {title}".strip()
+            if target or "·" in title
+            else title
+        )
         if line in rows and read_badge(text) != (target, title):
             raise Refused(f"The row on line {line} has a Target that cannot be written as a badge.")
         typed.cells[1:3] = [_merged(typed.cells[1], typed.cells[2], text)]
@@ -94,7 +100,9 @@ def _to_standard(draft: LedgerDraft, table: Table) -> None:
     rows = {line for line, _ in table.rows}
     for line, typed in _body(draft, table):
         text = typed.cells[1].strip()
-        typed.cells[1:2] = _split(typed.cells[1], *(read_badge(text) if line in rows else ("", text)))
+        before, dot, after = (part.strip() for part in text.partition("·"))
+        target, title = read_badge(text) if line in rows else (before, after) if dot else ("", text)
+        typed.cells[1:2] = _split(typed.cells[1], target, title)
         draft.lines[line] = str(typed)
     header, delimiter = RowText(draft.lines[table.line]), RowText(draft.lines[table.line + 1])
     merged, rule = header.cells[1], delimiter.cells[1]

@@ -11,6 +11,7 @@ from shipledger.formats.lines import one_line
 from shipledger.formats.unforget.cells import ID_PATTERN
 from shipledger.formats.unforget.details import BULLET
 from shipledger.formats.unforget.files import archive_path
+from shipledger.formats.unforget.header import with_field
 from shipledger.formats.unforget.ledger_draft import LedgerDraft
 from shipledger.formats.unforget.lint_rows import RELEASE_FIELDS
 from shipledger.formats.unforget.rows import Row
@@ -115,11 +116,8 @@ def _stamp(draft: LedgerDraft, values: Sequence[str]) -> None:
         if name not in document.fields:
             absent.append(f"**{name}:** {value}")
             continue
-        line, old = document.fields[name]
-        head, _, tail = (
-            draft.lines[line].rpartition(old) if old else (draft.lines[line].rstrip() + " ", "", "")
-        )
-        draft.lines[line] = head + value + tail
+        line, _ = document.fields[name]
+        draft.lines[line] = with_field(draft.lines[line], name, value)
     present = [document.fields[name][0] for name in RELEASE_FIELDS if name in document.fields]
     titles = [heading.line for heading in document.headings[:1] if re.match(r"# ", heading.text)]
     if absent and present:

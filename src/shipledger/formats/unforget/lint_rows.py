@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from shipledger.formats.unforget import rules
 from shipledger.formats.unforget.cells import SECTIONS, TARGETS, WINDOWS
@@ -88,6 +89,10 @@ def cells(row: Row, budget: int) -> Iterator[Finding]:
     is_window = row.table.layout.preset == "Continuous" and WINDOW in entry.columns
     if entry.target not in (WINDOWS if is_window else TARGETS):
         yield _target(entry, is_window)
+    elif entry.target != "THIS" and entry.unresolved and _is_promoted_by_arrow(entry.cell(TARGET)):
+        message = f"{_subject(entry)} counts as {entry.target}, not THIS: only a Target's first word counts."
+        finding = rules.UNKNOWN_VALUE.on(entry, message, "Delete the old Target, or strike it through.")
+        yield finding._replace(severity=Severity.WARNING)
     if STATUS in entry.columns:
         for fault in status.faults:
             yield fault.rule.on(entry, f"{_subject(entry)} {fault.message}", fault.fix)
@@ -98,6 +103,11 @@ def cells(row: Row, budget: int) -> Iterator[Finding]:
         yield from _budget(entry, budget)
     if text.count("@status:") > ("status" in status.tokens):
         yield from _quoted_token(entry)
+
+
+@lru_cache(maxsize=64)
+def _is_promoted_by_arrow(target: str) -> bool:
+    return bool(re.search(r"(?:→|[-=]>)\W{0,9}THIS\W*$", target[-50:]))
 
 
 def _subject(entry: Entry) -> str:

@@ -84,16 +84,17 @@ def _details(document: Document) -> dict[str, Detail]:
 
 
 def _drop_summaries(document: Document) -> None:
-    """A table under other headers that only repeats rows, with their true Targets, adds no entry."""
-    if all(table.layout.is_ledger for table in document.tables):
+    """A table of a few columns that only repeats rows, with their true Targets, adds no entry."""
+    full = [table for table in document.tables if len(table.layout.named) >= 4]
+    if len(full) in (0, len(document.tables)):
         return
 
     def rows(table: Table) -> set[tuple[str, str]]:
         return {(row.entry.id, row.entry.target) for row in read_rows("", "", table, {})}
 
-    listed = {row for table in document.tables if table.layout.is_ledger for row in rows(table)}
+    listed = {row for table in full for row in rows(table)}
     document.tables[:] = [
-        table for table in document.tables if table.layout.is_ledger or not rows(table) <= listed
+        table for table in document.tables if table in full or not table.rows or not rows(table) <= listed
     ]
 
 

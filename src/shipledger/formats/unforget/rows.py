@@ -11,6 +11,10 @@ from shipledger.formats.unforget.document import Table
 from shipledger.formats.unforget.status import Status, read_status
 from shipledger.markdown import live
 from shipledger.model import Entry, State
+from shipledger.patterns import regex
+
+# What was claimed before a row was reopened backs no new claim.
+_FORMER = regex(r"~~CLOSED[^~\n]{0,20}~~.*?(?:\*\*|$)|Status was:.*", re.M)
 
 
 class Row(NamedTuple):
@@ -69,14 +73,18 @@ def read_rows(ledger: str, path: str, table: Table, details: Mapping[str, Detail
 
 def code_notes(status: Status, detail: str) -> tuple[str, str]:
     """The reason that follows Code-is-sufficient, and any other note in the Status cell."""
-    declared = [found[1] for text in (status.note, live(detail)) for found in CODE_NOTE.finditer(text)]
+    declared = [
+        found[1]
+        for text in (status.note, live(_FORMER.sub("", detail)))
+        for found in CODE_NOTE.finditer(text)
+    ]
     reason = next((text for text in declared if _has_words(text)), "")
     other = CODE_NOTE.sub("", status.note)
     return reason, other if _has_words(other) else ""
 
 
 def _has_words(text: str) -> bool:
-    return bool(re.search(r"[^\W\d_]{2}", text))
+    return bool(re.search(r"[^\W\d_]{2}", text)) and text.strip(" .*").upper() not in ("TBD", "TODO")
 
 
 def _stray_target(cells: list[str]) -> str:

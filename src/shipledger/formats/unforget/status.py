@@ -164,7 +164,7 @@ def _legacy(text: str, note: str, tokens: Mapping[str, str]) -> Status:
         return Status(value, State.OPEN, note, tokens)
     if doubt := doubt_in(note, owed_too=False):
         return _doubtful(value, note, tokens, _contradiction(word[0], doubt[0]))
-    unproven = doubt_in(note, owed_too=True) or is_unfinished(rest)
+    unproven = doubt_in(note, owed_too=True) or is_unfinished(rest) or "[ ]" in text[:6]
     if value == "done-verified" and (unproven or tokens.get("verified") == "session-claimed"):
         value = "done-unverified"
     return Status(value, STATES[value], note, tokens)
