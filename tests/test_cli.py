@@ -91,6 +91,13 @@ def test_a_git_ignored_ledger_still_gates_on_this_machine(tmp_path):
     assert shipledger("gate", tmp_path).code == 1
 
 
+def test_untracking_and_ignoring_the_ledger_deletes_it_for_everyone_else(tmp_path):
+    commit(tmp_path, BLOCKED)
+    git(tmp_path, "rm", "--cached", "UNFORGET.md")
+    write(tmp_path, {".gitignore": "UNFORGET.md\n"})
+    assert "deletes its ledger" in shipledger("check", tmp_path, "--base", "main").out
+
+
 @pytest.mark.parametrize("command", ["lint", "list", "gate"])
 @pytest.mark.parametrize(
     ("files", "cause"),

@@ -171,6 +171,11 @@ def test_stamps_under_a_second_apart_are_no_edit(issue, created, updated, counts
     assert (issue.comments[-1] is not comment) == counts
 
 
+def test_a_commenters_name_is_no_reason(repo, issue):
+    assert "Say why" in say(issue, "/ledger demote NEXT tbd")
+    assert bot_pulls(repo) == []
+
+
 def test_anyone_may_ask_for_help_or_a_row(issue):
     assert "/ledger override" in say(issue, "/ledger help", "outsider")
     assert "Receipt A2 prints twice · **blocks the release**" in say(issue, "/ledger show A2", "reader")

@@ -129,6 +129,8 @@ def test_a_row_with_no_id_or_a_duplicate_one_can_be_numbered(judged, typed):
         (with_a1(row("A1", NEXT, f"{OPEN} printing is off")), "printing is off"),
         (with_a1(row("A1", NEXT, title="Receipt A1 prints twice; printing is off")), "; printing is off"),
         (with_a1(row("A1", status=f"{WITHDRAWN} duplicate")), "duplicate"),
+        (with_a1(row("A1", NEXT, title="[Printing is off] Receipt A1 prints twice")), "[Printing is off]"),
+        (with_a1(row("A1", status=f"{WITHDRAWN} see A2")), "see A2"),
         (with_a1(row("A1", NEXT), A1="印刷は無効です"), "印刷は無効です"),
     ],
 )
@@ -148,6 +150,12 @@ OLD = "Seen on the kiosk after a paper jam."
         (row("A1", f"{NEXT} (was THIS)"), OLD),
         (row("A1", NEXT, title="Something milder"), OLD),
         (row("A1", NEXT), f"{OLD}\n  2026-11-02: demoted to NEXT. Reason: TBD"),
+        (row("A1", NEXT), f"{OLD}\n  Target changed from THIS to NEXT on Dec 1 by @maintainer."),
+        (row("A1", status=f"{WITHDRAWN} see detail"), OLD),
+        (row("A1", NEXT), f"{OLD}\n- A2: printing is slow"),
+        (row("A1", NEXT), f"{OLD}\n\n**A2** - printing is slow"),
+        (row("A1", NEXT), f"{OLD}\n\n_Last updated: yesterday_"),
+        (row("A1", NEXT), f"{OLD}\n\n[guide]: docs/printing.md"),
         (row("A1", NEXT), f"{OLD} <!-- printing is off -->"),
         (row("A1", NEXT), OLD.replace(" after", "\n  after")),
         (row("A1", NEXT), OLD.replace("kiosk", "kiosks")),
@@ -158,12 +166,37 @@ def test_what_is_no_reason(judged, changed, detail):
     assert errors(judged(with_a1(A1, A1=OLD), with_a1(changed, A1=detail))) == ["demotion-reason"]
 
 
+def test_a_comment_that_never_opened_hides_no_reason(judged):
+    detail = "The parser eats <!-- in names.\n  Seen twice."
+    assert (
+        judged(with_a1(A1, A1=detail), with_a1(row("A1", NEXT), A1=f"{detail}\n  Names are off.")).errors
+        == []
+    )
+
+
+@pytest.mark.parametrize("status", [OPEN, DONE])
+def test_another_row_cannot_take_a_blockers_id(judged, status):
+    other = row("A2", NEXT, status, "Dark mode is dim")
+    base = ledger(A1, other, A1=OLD)
+    assert errors(judged(base, ledger(other.replace("A2", "A1")))) == ["blocker-removed", "id-reused"]
+    overwritten = ledger(row("A1", NEXT, status, "Export is slow"), other, A1="Reported by design.")
+    assert errors(judged(base, overwritten)) == ["blocker-removed"]
+
+
+def test_new_work_cannot_take_a_resolved_rows_id(judged):
+    base = with_a1(row("A1", status=DONE))
+    assert errors(judged(base, with_a1(row("A1", title="Drawer sticks")))) == ["id-reused"]
+    assert errors(judged(base, with_a1(row("A1", title="Receipts are doubled again")))) == []
+
+
 def test_an_id_is_never_reused_but_a_row_may_come_back(judged):
     old = row("A8", status=DONE)
     base = {"UNFORGET.md": BASE, ARCHIVE: archive(old)}
     reused = judged(base, base | {"UNFORGET.md": ledger(A1, A2, A3, row("A8", NEXT, title="New"))})
     assert [(one.rule, one.fix) for one in reused.errors] == [("id-reused", "Number this one A9.")]
     assert judged(base, {"UNFORGET.md": ledger(A1, A2, A3, row("A8")), ARCHIVE: archive()}).errors == []
+    again = row("A8", title="Receipt A8 prints twice (back in 2.1)")
+    assert judged(base, {"UNFORGET.md": ledger(A1, A2, A3, again), ARCHIVE: archive()}).errors == []
 
 
 def mutated(text, rng):

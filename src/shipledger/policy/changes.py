@@ -9,7 +9,7 @@ from functools import cache
 from typing import NamedTuple
 
 from shipledger.model import Entry, Finding, State
-from shipledger.phrases import shorten
+from shipledger.phrases import is_unrelated, shorten
 from shipledger.policy.pairing import Pair, Pairing, archived_entries
 from shipledger.policy.reasons import added_text, is_reason
 from shipledger.policy.replay import same_content
@@ -75,9 +75,9 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
     if stayed and not archived and (is_converted or same_content(old, new)):
         return None
     said = added_text(base.format_of(old).authored(old), base.format_of(old).authored(new))
-    # A reason may be appended to the title, but a new title is no reason.
+    # A reason may be put before or after the title, but a new title is no reason.
     stem = old.title.rstrip(". ")
-    appended = new.title.removeprefix(stem).strip(". ") if new.title.startswith(stem) else ""
+    appended = new.title.replace(stem, "", 1).strip(". ") if stem in new.title else ""
     words = f"{said} {appended}".strip()
     if old.unresolved and new.state in (State.DONE, State.WITHDRAWN):
         kind = Kind.RESOLVED if new.state is State.DONE else Kind.WITHDRAWN
@@ -90,7 +90,7 @@ def _change(one: Pair, pairing: Pairing, base: Snapshot, merged: Snapshot) -> Ch
         kind = Kind.RETARGETED if was == now else Kind.DEMOTED if was else Kind.PROMOTED
     elif (old.status, old.state) != (new.status, new.state):
         kind = Kind.STATUS
-    elif is_reason(said) or added_text([old.detail], [new.detail]):
+    elif is_reason(said) or any(map(str.isalnum, added_text([old.detail], [new.detail]))):
         kind = Kind.NOTED
     elif not stayed:
         kind = Kind.MOVED
@@ -118,6 +118,11 @@ def lost_blockers(
             yield _removed(old, pairing, merged)
         elif not same_content(old, new) and (objection := base.format_of(old).forbid(old, new)):
             yield BLOCKER_REMOVED.on(new, *objection)
+        elif not merged.blocks(new) and _is_overwritten(old, new):
+            message = f"{old.name} blocks the release, and this change puts another entry in its place."
+            yield BLOCKER_REMOVED.on(
+                new, message, "Keep its wording or its detail, and give new work a new ID."
+            )
         elif new.state is State.DONE or (merged.blocks(new) and not archived):
             continue
         elif archived and new.unresolved:
@@ -139,6 +144,15 @@ def _as_meant(entry: Entry, base: Snapshot) -> Entry:
     """A mistyped Target holds the release as an error, so deleting its row must not pass for a repair."""
     target = base.format_of(entry).meant_target(entry)
     return entry if target == entry.target else entry._replace(target=target)
+
+
+def _is_overwritten(old: Entry, new: Entry) -> bool:
+    """Nothing of it is left but its ID."""
+    both = f"{new.title} {new.detail}"
+    if not new.title or not is_unrelated(old.title, both):
+        return False
+    # A bare row may be reworded beyond recognition, but finished work does not come back as something else.
+    return is_unrelated(old.detail, both) if old.detail else not old.unresolved
 
 
 def _born_archived(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[Finding]:
@@ -174,7 +188,9 @@ def reused_ids(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[F
         new
         for old, new, archived in pairing.pairs
         if new and new.id and not archived
-        if not old or (old.id, pairing.moves.get(old.ledger, old.ledger)) != (new.id, new.ledger)
+        if not old
+        or (old.id, pairing.moves.get(old.ledger, old.ledger)) != (new.id, new.ledger)
+        or (new.unresolved and not old.unresolved and _is_overwritten(old, new))
     ]
     if not numbered:
         return
@@ -189,7 +205,7 @@ def reused_ids(pairing: Pairing, base: Snapshot, merged: Snapshot) -> Iterator[F
         key = entry.ledger, entry.id.upper()
         holder = taken.get(key)
         is_restored = holder in was_archived and key not in still_archived
-        if holder and not (is_restored and holder.title == entry.title):
+        if holder and not (is_restored and holder.title.rstrip(". ") in entry.title):
             free = merged.format_of(entry).free_id(entry, used)
             used.add(free)
             where = (

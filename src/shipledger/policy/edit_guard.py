@@ -4,9 +4,10 @@ import re
 from functools import cache, partial
 
 from shipledger.errors import Refused
-from shipledger.model import Edit, Entry
+from shipledger.model import Edit, Entry, State
 from shipledger.policy.comparison import new_errors
 from shipledger.policy.pairing import pair
+from shipledger.policy.reasons import is_reason
 from shipledger.snapshot import Snapshot
 
 _WORD = re.compile(r"[^\W\d_]{2,}")
@@ -23,8 +24,21 @@ def guard(before: Snapshot, after: Snapshot, edit: Edit) -> None:
             # Paragraphs that may not have been the row's own stay behind.
             stayed = (line for line in old.detail.split("\n") if line in lines())
             new = new._replace(detail="\n".join([new.detail, *stayed]))
+        # Beside the reason stands its author's name, which must not pass for one.
+        if (
+            old
+            and new
+            and old.id == edit.id
+            and _lets_go(before, after, old, new)
+            and not is_reason(edit.text)
+        ):
+            raise Refused(f"{old.name} blocks the release. Say why the release can ship without it.")
         if old and (loss := _loss(old, new, edit)):
             raise Refused(f"That would {loss}, so nothing was changed. Make this edit by hand.")
+
+
+def _lets_go(before: Snapshot, after: Snapshot, old: Entry, new: Entry) -> bool:
+    return before.blocks(old) and not after.blocks(new) and new.state is not State.DONE
 
 
 def _lines(snapshot: Snapshot) -> set[str]:

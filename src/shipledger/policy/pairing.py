@@ -55,7 +55,11 @@ def pair(before: Snapshot, after: Snapshot) -> Pairing:
     old, new = _match(old, new, same_text, same_text, pairs)
     old, new = _match(old, new, misnumbered, lambda entry: (entry.ledger, entry.title), pairs)
     old, archived = _match(old, archived, same_text, same_text, pairs, archived=True)
-    old, new = _match(old, new, same_id, same_id, pairs)
+    # An entry with another's wording is that one renumbered, and not its namesake reworded.
+    titles = {(home(entry), entry.title) for entry in old if entry.title}
+    old, new = _match(
+        old, new, same_id, lambda one: None if (one.ledger, one.title) in titles else same_id(one), pairs
+    )
     old, new = _match(old, new, anywhere, anywhere, pairs)
     old, new = _match(old, new, lambda entry: misnumbered(entry) and opening(entry), blocking(opening), pairs)
     old, archived = _match(old, archived, same_id, same_id, pairs, archived=True)

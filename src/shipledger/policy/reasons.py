@@ -5,13 +5,20 @@ from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
 
 from shipledger.markdown import live
+from shipledger.patterns import regex
 
 # Words that only restate the change.
 _EMPTY = frozenset(
-    """a and as at because by closed deferred defer demote demoted demoting for from is it moved move na next
-    later someday month now of on open reason set since skipped status target tbd the this to todo was week
-    withdraw withdrawn""".split()  # noqa: SIM905
+    """a above and as at because below block by change changed closed deferred defer demote demoted demoting
+    detail details for from is it moved move na next later someday month now of on open postponed reason
+    retargeted see set since skipped status target tbd the this to todo was week withdraw withdrawn""".split()  # noqa: SIM905
 )
+# When and by whom is not why.
+_MONTH = (
+    r"(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
+)
+_SIGNATURE = regex(rf"\b{_MONTH}\.? \d|\d {_MONTH}\b|\bby (?:@[\w-]+|[A-Z][a-z]+(?: [A-Z][a-z]+)?)")
+_REFERENCE = regex(r"#\d|(?:\b[Ss]ee|→) [A-Z]{1,8}-?\d")  # To where the reason is.
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LONGEST_COMPARED = 1000
 
@@ -28,11 +35,16 @@ def added_text(before: Sequence[str], after: Sequence[str]) -> str:
 
 
 def is_reason(text: str) -> bool:
-    return any(word.lower() not in _EMPTY for word in _WORD.findall(text))
+    return bool(_REFERENCE.search(text)) or any(
+        word.lower() not in _EMPTY for word in _WORD.findall(_SIGNATURE.sub(" ", text))
+    )
 
 
 def _words(text: str) -> list[str]:
-    text = re.sub(r"(?s)<!--(?:.*?-->|.*)", " ", text) if "\n" in text else text
+    if "\n" in text:
+        # A comment that is never closed hides the rest only if it begins a line.
+        closed, closer, rest = text.rpartition("-->")
+        text = re.sub(r"(?s)<!--(?:.*?-->|.*)", " ", closed + closer) + re.split(r"(?m)^[ \t]*+<!--", rest)[0]
     return [word for line in text.split("\n") for word in live(line).replace("**", "").split()]
 
 

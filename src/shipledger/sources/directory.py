@@ -30,10 +30,13 @@ class Directory(Source):
     def paths(self) -> Collection[str]:
         if not self.is_git:
             return set(self._walk())
+        deleted = {record[2:] for record in self._tagged if record[0] == "R"}
+        return {record[2:] for record in self._tagged if not record.endswith("/")} - deleted
+
+    @cached_property
+    def _tagged(self) -> list[str]:
         listing = ("ls-files", "-z", "-t", "--cached", "--others", "--deleted", "--exclude-standard")
-        tagged = records(git(self.root, *listing, *self._even_ignored))
-        deleted = {record[2:] for record in tagged if record[0] == "R"}
-        return {record[2:] for record in tagged if not record.endswith("/")} - deleted
+        return records(git(self.root, *listing, *self._even_ignored))
 
     def _walk(self) -> Iterator[str]:
         for folder, folders, names in os.walk(self.root):
@@ -94,7 +97,13 @@ class Directory(Source):
         diff = ("diff", "--name-only", "--no-renames", "--no-ext-diff", "--no-textconv", "--relative", "-z")
         edited = records(git(self.root, *diff, commit.commit))
         added = (path for path in self.paths if not commit.exists(path))
-        return {path: (commit.exists(path), path in self.paths) for path in (*edited, *added)}
+        # A file that git has stopped tracking, and now ignores, is deleted for everyone else.
+        untracked = {record[2:] for record in self._tagged if record[0] == "?"}.intersection(edited)
+        dropped = untracked.difference(Directory(self.root).paths) if untracked else ()
+        return {
+            path: (commit.exists(path), path in self.paths and path not in dropped)
+            for path in (*edited, *added)
+        }
 
     def earlier(self, path: str) -> Iterator[Source]:
         if self.is_git:
