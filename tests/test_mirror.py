@@ -177,6 +177,77 @@ def test_doubt_closes_nothing_and_is_reported(repo, issue, files, code):
         assert step.commands("error" if code else "warning")
 
 
+LOGO = row("A1", NEXT, title="The logo is blurred")
+
+
+def test_an_issue_follows_its_blocker_out_of_a_duplicate_id(repo, issue):
+    push(repo, ledger(row("A1"), LOGO))
+    push(repo, ledger(row("A2", title="Receipt A1 prints twice"), LOGO))
+    assert states(repo) == ["A2 open"]
+
+
+def test_an_old_namesake_in_the_archive_closes_nothing(repo):
+    push(repo, {"UNFORGET.md": ONE, "UNFORGET-archive.md": archive(row("A1", status=DONE, title="Old logo"))})
+    step = push(repo, ledger())
+    assert (states(repo), "stays open" in step.commands("warning")[0]) == (["A1 open"], True)
+
+
+def test_a_new_row_under_a_vanished_blockers_id_closes_nothing(github, repo, issue):
+    repo.commit({"UNFORGET.md": ledger()})
+    for newcomer in (LOGO, row("A1", NEXT, DONE, "The logo is blurred")):
+        step = push(repo, ledger(newcomer))
+        assert (github.writes, "stays open" in step.commands("warning")[0]) == ([], True)
+
+
+def test_a_row_that_is_reworded_and_then_archived_closes_its_issue(repo, issue):
+    done = row("A1", status=DONE, title="Paper jams")
+    repo.commit({"UNFORGET.md": ledger(done)})
+    push(repo, {"UNFORGET.md": ledger(), "UNFORGET-archive.md": archive(done)})
+    assert states(repo) == ["A1 completed"]
+
+
+def test_a_link_to_another_rows_issue_costs_a_blocker_none_of_its_own(repo, issue):
+    push(repo, ledger(row("A1", status=DONE), row("A2"), A2="It is back. Tracked-in: #1"))
+    assert states(repo) == ["A1 completed", "A2 open"]
+
+
+def test_an_issue_that_rows_share_shows_the_blocker_and_outlasts_it(repo):
+    theirs = repo.open_issue("Printing", "As I saw it.", "outsider")
+    links = dict.fromkeys(("A1", "A2"), "Tracked-in: #1")
+    push(repo, ledger(row("A1", NEXT), **links))
+    push(repo, ledger(row("A1", NEXT), row("A2"), **links))
+    assert "Receipt A2" in theirs.comments[0].body
+    push(repo, ledger(row("A1", NEXT), row("A2", status=DONE), **links))
+    assert (states(repo), "Receipt A1" in theirs.comments[0].body) == (["Printing open"], True)
+
+
+def test_an_issue_that_another_bot_tracks_gets_no_second_comment(github, repo):
+    repo.open_issue("Printing", "As I saw it.", "outsider")
+    push(repo, ledger(row("A1"), A1="Tracked-in: #1"), github.token("ledger-app[bot]"))
+    assert ("mirror.authors" in push(repo).commands("warning")[0], github.writes) == (True, [])
+
+
+def test_a_replaced_body_costs_no_issue_under_a_personal_token(github, repo):
+    token = github.token("maintainer")
+    push(repo, ONE, token)
+    repo.issues[0].edit(body="My own account of it.")
+    push(repo, token=token)
+    assert states(repo) == ["A1 open"]
+
+
+def test_inline_code_above_the_marker_is_no_fence(repo, issue):
+    issue.edit(title="Mine", body=f"```lp -d till```\n{issue.body}\n```\nlog\n```")
+    push(repo)
+    assert states(repo) == ["Mine open"]
+
+
+def test_an_issue_that_was_closed_by_hand_shows_that_a_check_is_owed(repo, issue):
+    issue.close()
+    push(repo)
+    push(repo, ledger(row("A1", status=OWED)))
+    assert (issue.state, issue.labels[-1], len(issue.comments)) == ("closed", "status:owes-check", 1)
+
+
 def test_what_people_add_stays(repo, issue):
     theirs = {"number": 9, "title": "Hotfix"}
     issue.edit(title="Printing, again", body=f"Above.\r\n\r\n{issue.body}\r\n\r\nBelow.", milestone=theirs)

@@ -14,7 +14,7 @@ END = "<!-- shipledger:end -->"
 _MARKER = re.compile(
     r"^<!-- shipledger:(?P<kind>[a-z]+) v(?P<version>\d{1,9})(?: (?P<data>\{.*\}))? -->", re.M
 )
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)", re.M)
+_FENCE = re.compile(r"^ {0,3}(?:`{3,}+(?![^\n]*`)|~~~)", re.M)
 
 
 class Marker(NamedTuple):

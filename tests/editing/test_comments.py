@@ -5,7 +5,7 @@ import pytest
 from shipledger.flows.comment_commands import answer as run_command
 from shipledger.flows.connect import connect
 from tests.action_runs import action, check, propose, push, states
-from tests.ledgers import DONE, NEXT, OWED, ids, ledger, row, snapshot
+from tests.ledgers import DONE, NEXT, OWED, archive, ids, ledger, row, snapshot
 
 A1, A2, A3 = row("A1"), row("A2"), row("A3", NEXT)
 BASE = ledger(A1, A2, A3)
@@ -120,6 +120,8 @@ def test_an_edit_on_an_issue_goes_to_a_pull_request(repo, issue, command, change
         ("/ledger withdraw", "writer", "why it will not be done"),
         ("/ledger close A99", "writer", "has no A99"),
         ("/ledger close A1 A2", "writer", "for one entry"),
+        ("/ledger demote A2 covers this", "writer", "could demote A2"),
+        ("/ledger close A2 fixed this too", "writer", "could close A2"),
         ("/ledger withdraw A2 covers this", "writer", "could withdraw A2"),
         ("/ledger clsoe", "writer", "Did you mean close?"),
         ("/ledger close\n/ledger reopen A3", "writer", "already open"),
@@ -367,6 +369,24 @@ def test_an_override_needs_a_maintainer_standing_blockers_and_a_reason(repo, iss
     pull = propose(repo)
     assert "Nothing was changed" in say(pull, f"/ledger override {command}", by)
     assert check(pull).code == 1
+
+
+@pytest.mark.parametrize("names", ["A1,A2", "A1, A2:", "a1 and A2"])
+def test_an_override_takes_a_list_as_people_write_one(repo, issue, names):
+    pull = propose(repo)
+    assert "may pass A1 and A2: “v2 hotfix”" in say(pull, f"/ledger override {names} v2 hotfix", "maintainer")
+
+
+def test_a_pull_request_takes_no_id_that_the_rolling_one_has(repo, issue):
+    say(issue, "/ledger add Drawer sticks --section audit")
+    pull = propose(repo)
+    say(pull, "/ledger add Scale drifts --section audit")
+    assert (list(rows_on(bot_pulls(repo)[0]))[-1], list(rows_on(pull))[-1]) == ("A4", "A5")
+
+
+def test_an_archived_row_is_called_that(repo, issue):
+    repo.commit({"UNFORGET.md": ledger(A2), "UNFORGET-archive.md": archive(row("A1", status=DONE))})
+    assert "A1 is archived" in say(issue, "/ledger reopen")
 
 
 def test_an_override_never_excuses_an_error(repo, issue):

@@ -1,5 +1,7 @@
 """The release dashboard issue."""
 
+import pytest
+
 from tests.action_runs import push
 from tests.ledgers import CONFIG, DONE, NEXT, OWED, ledger, row
 
@@ -39,6 +41,34 @@ def test_it_follows_the_ledger_and_keeps_peoples_text(github, repo):
     assert boards(repo) == [board]
     assert "Ready to ship" in board.body
     assert (board.body[:10], board.body[-5:]) == ("Our notes.", "More.")
+
+
+@pytest.mark.parametrize(
+    "files",
+    [{CONFIG: "mirror: {dashbaord: true}"}, {"UNFORGET.md": f"{BASE}<<<<<<< ours\n"}, {"UNFORGET.md": None}],
+)
+def test_it_does_not_stay_green_when_the_sync_cannot_tell(github, repo, files):
+    sound = ON | {"UNFORGET.md": ledger()}
+    push(repo, sound)
+    assert push(repo, files).code == 2
+    (board,) = repo.issues
+    assert ("Could not tell" in board.body, "Ready to ship" in board.body) == (True, False)
+    assert (push(repo).code, github.writes) == (2, [])
+    push(repo, sound)
+    assert "Ready to ship" in board.body
+
+
+def test_one_whose_body_was_replaced_is_known_by_its_title(repo):
+    push(repo, ON | {"UNFORGET.md": ledger()})
+    repo.issues[0].edit(body="Our notes.")
+    push(repo)
+    (board,) = repo.issues
+    assert ("Ready to ship" in board.body, board.body.endswith("Our notes.")) == (True, True)
+
+
+def test_another_bots_is_left_alone(github, repo):
+    push(repo, ON | {"UNFORGET.md": ledger()}, github.token("ledger-app[bot]"))
+    assert (push(repo).code, github.writes) == (0, [])
 
 
 def test_stale_rows(github):

@@ -1,6 +1,6 @@
 """Runs the `/ledger` commands in one comment, once, and answers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -133,7 +133,8 @@ class _Request:
         if not ids or not reason:
             standing = listed([entry.name for entry in blockers]) or "none"
             raise Refused(
-                f"Name blockers that stand, then give the reason. This pull request meets {standing}."
+                f"Name blockers that stand, then give a reason that does not begin like an ID. "
+                f"This pull request meets {standing}."
             )
         keys = [[entry.ledger, entry.id] for entry in blockers if entry.id in ids]
         self.recorded["override"] = [*self.recorded.get("override", ()), *keys]
@@ -141,18 +142,19 @@ class _Request:
         text = f"This pull request may pass {listed(ids)}: “{reason}”. The release gate is unchanged."
         return inert.inline(text + (f" It does not cover {listed(left)}." if left else ""))
 
+    def _taken(self) -> Iterator[str]:
+        """IDs that this branch may lack: those of the default branch, and those on their way to it."""
+        rolling = proposing.rolling(self._repository) if self._pull else None
+        for source in (self._main, *([GitHubCommit(self._repository, rolling.head)] if rolling else [])):
+            for ledger in load(source).ledgers.values():
+                yield from (one.id for one in (*ledger.entries, *ledger.archived))
+
     def _edit(self, edits: Sequence[Command]) -> str:
         def plan(proposal: Proposal) -> Proposal:
             for command in edits:
                 edit, ledger = requests.edit_of(command, proposal.after, self._setting)
                 if edit.action == "add":
-                    # This branch may be behind, and an ID that the default branch has is taken.
-                    taken = (
-                        one.id
-                        for each in load(self._main).ledgers.values()
-                        for one in (*each.entries, *each.archived)
-                    )
-                    edit = edit._replace(values={**edit.values, "taken": " ".join(taken)})
+                    edit = edit._replace(values={**edit.values, "taken": " ".join(self._taken())})
                 proposal = proposal.then(edit, ledger, date.today())
             return proposal
 

@@ -1,16 +1,21 @@
 """Keeps the release dashboard issue up to date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import date, timedelta
+from itertools import chain
 
 from shipledger import markers
+from shipledger.config import Config
+from shipledger.errors import BadConfig, CouldNotTell, GitHubError, NoLedger
 from shipledger.flows.mirrored import MirroredIssues
 from shipledger.github import commits, issues
 from shipledger.github.files import GitHubCommit
 from shipledger.github.issues import Posted
-from shipledger.load import read_ledger
+from shipledger.github.repository import Repository
+from shipledger.load import load_config, read_ledger
 from shipledger.model import Entry
-from shipledger.policy.mirror import LABEL, Action, Mirror, Step
+from shipledger.policy.mirror import LABEL, Action, Mirror, Step, has_label
 from shipledger.render import dashboard
 from shipledger.render.links import Links
 from shipledger.snapshot import Snapshot
@@ -29,7 +34,7 @@ def update(
     if not board:
         found.look_everywhere()
         board = _board(found)
-    if board and not board.is_open:
+    if board and not (board.is_open and found.trusts(board.author, board)):
         return
     # Linked by branch, so that an unrelated commit changes nothing.
     links = Links(repository.url, repository.default_branch)
@@ -37,19 +42,51 @@ def update(
     region = dashboard.region(snapshot, plan, _stale(snapshot, source, today), links)
     if not board:
         issues.create(repository, title=dashboard.TITLE, body=region, labels=[LABEL])
-    elif region not in board.body.replace("\r\n", "\n") and (current := issues.get(repository, board.number)):
+    else:
+        _show(repository, board, region)
+
+
+@contextmanager
+def showing_doubt(source: GitHubCommit) -> Iterator[None]:
+    """If the ledgers cannot be judged, a dashboard must not go on saying that they are ready."""
+    try:
+        yield
+    except (GitHubError, NoLedger):
+        raise
+    except CouldNotTell as error:
+        try:
+            config = load_config(source)
+        except BadConfig:
+            config = Config(dashboard=True)  # It may have one.
+        with suppress(CouldNotTell):  # The first cause is the one to report.
+            found = MirroredIssues(source.repository, config)
+            board = _board(found.labelled()) if config.dashboard else None
+            if board and board.is_open and found.trusts(board.author, board):
+                _show(source.repository, board, dashboard.untold(str(error)))
+        raise
+
+
+def _show(repository: Repository, board: Posted, region: str) -> None:
+    if region not in board.body.replace("\r\n", "\n") and (current := issues.get(repository, board.number)):
         body = markers.with_region(dashboard.KIND, current.body, region)
         if body != current.body:
             issues.update(repository, board.number, body=body)
 
 
 def _board(found: MirroredIssues) -> Posted | None:
-    boards = (
-        posted
-        for _, posted in sorted(found.posted.items())
-        if not posted.is_pull_request and markers.has(dashboard.KIND, posted.body)
+    """Ours, or else another bot's, beside which a second one would only go stale."""
+    boards = [posted for _, posted in sorted(found.posted.items()) if _is_board(posted)]
+    ours = (posted for posted in boards if found.trusts(posted.author, posted))
+    others = (
+        posted for posted in boards if posted.author.is_bot and posted.is_open and has_label(posted.labels)
     )
-    return next((posted for posted in boards if found.trusts(posted.author, posted)), None)
+    return next(chain(ours, others), None)
+
+
+def _is_board(posted: Posted) -> bool:
+    """Its title still tells, if someone has replaced its body."""
+    is_titled = posted.title == dashboard.TITLE and has_label(posted.labels)
+    return not posted.is_pull_request and (is_titled or markers.has(dashboard.KIND, posted.body))
 
 
 def _stale(snapshot: Snapshot, source: GitHubCommit, today: date) -> dict[Entry, int]:

@@ -89,15 +89,27 @@ class MirroredIssues:
             if not markers.has("issue", text.body):
                 continue
             if self.trusts(text.author, posted):
-                issue = issue._replace(marker=markers.read_marker(text.body), body=text.body, comment=text.id)
+                issue = issue._replace(
+                    marker=markers.read_marker(text.body), body=text.body, comment=text.id, stranger=""
+                )
                 break
-            if text.author.is_bot and is_labelled and not text.id:
-                issue = issue._replace(marker=markers.read_marker(text.body), stranger=text.author.login)
-                break
-        if not issue.marker and is_labelled and posted.author.is_bot and self.trusts(posted.author, posted):
+            # A bot may echo anyone's text, so its comment counts only on an issue that we ask about.
+            if text.author.is_bot and is_labelled and not issue.stranger and (search_comments or not text.id):
+                marker = markers.read_marker(text.body)
+                issue = issue._replace(marker=marker, stranger=text.author.login, comment=text.id)
+                if not text.id:
+                    break
+        if not issue.marker and is_labelled and self._is_a_mirror(posted):
             issue = _by_title(issue)
         if issue.marker or search_comments:
             self._issues[posted.number] = issue
+
+    def _is_a_mirror(self, posted: Posted) -> bool:
+        """Whether the account that opened an issue is one that mirrors."""
+        author = posted.author
+        if author.is_bot or author.login in self._authors:
+            return self.trusts(author, posted)
+        return not self.repository.client.is_installation and author.login == self.repository.login
 
     def trusts(self, author: User, posted: Posted) -> bool:
         repository = self.repository

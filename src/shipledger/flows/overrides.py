@@ -1,5 +1,6 @@
 """The overrides that stand on a pull request."""
 
+import re
 from collections.abc import Collection, Sequence
 
 from shipledger import commands, markers
@@ -22,11 +23,19 @@ def is_in(comment: str) -> bool:
 def named(command: commands.Command, blockers: Collection[str]) -> tuple[list[str], str]:
     """The IDs that an override begins with, and its reason. An ID that is no blocker makes it void."""
     by_upper = {name.upper(): name for name in blockers}
-    words, ids = command.rest.split(), []
+    words, ids = re.sub(r",(?=[A-Za-z]{1,8}-?\d)", ", ", command.rest).split(), []
     while words and (name := by_upper.get(words[0].strip("*`,:").upper())):
         ids.append(name)
         words.pop(0)
-    return ([], "") if words and looks_like_id(words[0]) else (ids, " ".join(words).lstrip("-–—: "))
+        if len(words) > 1 and words[0] in ("and", "&") and looks_like_id(words[1]):
+            words.pop(0)
+    reason = " ".join(words)
+    # "v2 hotfix" is a reason, while "A9" is a mistyped ID.
+    return (
+        ([], "")
+        if words and looks_like_id(words[0]) and not words[0].islower()
+        else (ids, reason.lstrip("-–—: "))
+    )
 
 
 def overrides(repository: Repository, comments: Sequence[Comment]) -> list[Override]:

@@ -56,7 +56,7 @@ def propose(
         main = repository.commit_of(f"heads/{repository.default_branch}")
         pull = pulls.get(repository, pull.number) if pull and attempt else pull
         is_own = pull and pull.is_open and not pull.is_fork and pull.head_branch != repository.default_branch
-        target = pull if is_own else _rolling(repository)
+        target = pull if is_own else rolling(repository)
         branch = target.head_branch if target else _fresh_branch(repository, main)
         head = _head(repository, branch)
         if made := _made_already(repository, head, trailer):
@@ -91,7 +91,7 @@ def _made_already(repository: Repository, head: str, trailer: str) -> str:
     return next((lines[0] for lines in messages if trailer in lines), "")
 
 
-def _rolling(repository: Repository) -> PullRequest | None:
+def rolling(repository: Repository) -> PullRequest | None:
     ours = [
         pull
         for pull in pulls.still_open(repository, base=repository.default_branch)
@@ -164,8 +164,8 @@ def _open_pull(committer: Repository, branch: str) -> int:
         if error.status != 422 and not isinstance(error, Unavailable):
             raise
         # Another edit may have opened it first, or ours may have been opened after all.
-        if rolling := _rolling(committer):
-            return rolling.number
+        if opened := rolling(committer):
+            return opened.number
         raise Unavailable(
             f"The edit is on the branch {branch}, but has no pull request yet. {error}"
         ) from None

@@ -1,6 +1,7 @@
 """Brings the issues in line with the default branch's ledgers."""
 
 from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from datetime import date
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from shipledger.flows import dashboard
 from shipledger.flows.gone_ledgers import GoneLedgers
 from shipledger.flows.issue_writer import IssueWriter
 from shipledger.flows.mirrored import MirroredIssues
+from shipledger.flows.namesakes import displaced
 from shipledger.github.files import GitHubCommit
 from shipledger.github.issues import Locked
 from shipledger.github.repository import Repository
@@ -56,20 +58,16 @@ def sync(
     `planned` is called before the first write, for work that must not wait behind the mirror's.
     """
     source = source or default_branch(repository)
-    snapshot = load(source)
-    if unreadable := snapshot.unreadable:
-        first = unreadable[0]
-        raise CouldNotTell(f"{first.path}:{first.line}: {first.message} No issue was changed. {first.fix}")
     where = f"{repository.name} on {repository.default_branch}"
-    if not snapshot.config.path:
-        require_ledger(snapshot, where)
-    if not snapshot.config.mirror_enabled:
-        planned(require_ledger(snapshot, where), Plan())
-        return Synced(snapshot, Plan())
-    found = MirroredIssues(repository, snapshot.config).look()
-    mirror, plan = _plan(snapshot, source, found)
-    if not plan.steps:
-        require_ledger(snapshot, where)
+    with nullcontext() if dry_run else dashboard.showing_doubt(source):
+        snapshot = _readable(source, where)
+        if not snapshot.config.mirror_enabled:
+            planned(require_ledger(snapshot, where), Plan())
+            return Synced(snapshot, Plan())
+        found = MirroredIssues(repository, snapshot.config).look()
+        mirror, plan = _plan(snapshot, source, found)
+        if not plan.steps:
+            require_ledger(snapshot, where)
     planned(snapshot, plan)
     if dry_run:
         return Synced(snapshot, plan, remaining=len(plan.steps))
@@ -81,6 +79,14 @@ def sync(
         except GitHubError as error:
             return synced._replace(failure=error, remaining=synced.remaining + 1)
     return synced
+
+
+def _readable(source: GitHubCommit, where: str) -> Snapshot:
+    snapshot = load(source)
+    if unreadable := snapshot.unreadable:
+        first = unreadable[0]
+        raise CouldNotTell(f"{first.path}:{first.line}: {first.message} No issue was changed. {first.fix}")
+    return snapshot if snapshot.config.path else require_ledger(snapshot, where)
 
 
 def _plan(snapshot: Snapshot, source: GitHubCommit, found: MirroredIssues) -> tuple[Mirror, Plan]:
@@ -96,6 +102,8 @@ def _plan(snapshot: Snapshot, source: GitHubCommit, found: MirroredIssues) -> tu
     if any(step.action is Action.CREATE for step in plan.steps):
         found.look_everywhere()
         mirror, plan = gone.plan(found, name)
+    if numbers := displaced(plan, snapshot, source):
+        return gone.plan((issue._replace(is_displaced=issue.number in numbers) for issue in found), name)
     return mirror, plan
 
 

@@ -23,6 +23,7 @@ class Issue(NamedTuple):
     comment: int = 0  # The comment that holds the marker, on an issue that a person opened.
     stranger: str = ""  # Another bot that seems to have mirrored it. Its word is neither taken nor ignored.
     author: str = ""
+    is_displaced: bool = False  # Another entry has taken the ID that its marker names.
 
 
 class Matching(NamedTuple):
@@ -64,7 +65,7 @@ def match(
     links = _links(snapshot, by_number, repository)
     kept: dict[tuple[str, str], Issue] = {}
     for issue in by_number.values():
-        if issue.marker and issue.marker.ledger and not issue.marker.duplicate:
+        if issue.marker and issue.marker.ledger and not issue.marker.duplicate and not issue.is_displaced:
             moved = (moves.get(issue.marker.ledger, ""), issue.marker.id)
             first = kept.setdefault(moved if moved in rows else (issue.marker.ledger, issue.marker.id), issue)
             if first is not issue:
@@ -75,9 +76,13 @@ def match(
         elif key in kept:
             found.issues[entries[0]] = kept[key]
     orphans = [issue for key, issue in kept.items() if key not in rows]
-    orphans += [issue for issue in by_number.values() if issue.marker and not issue.marker.ledger]
+    orphans += [
+        issue
+        for issue in by_number.values()
+        if issue.is_displaced or (issue.marker and not issue.marker.ledger)
+    ]
     _follow_moves(found, snapshot, rows, orphans)
-    _follow_links(found, links, by_number)
+    _follow_links(found, snapshot, links, by_number)
     for entry, issue in list(found.issues.items()):
         if issue.stranger:
             del found.issues[entry]
@@ -127,7 +132,11 @@ def _follow_moves(
             exact[issue] = same
         elif marker.blocking:
             # An ID alone is too weak to close an issue on, so only a blocker may match by it.
-            renumbered = [entry for entry in by_title[marker.title] if entry.ledger != marker.ledger]
+            renumbered = [
+                entry
+                for entry in by_title[marker.title]
+                if issue.is_displaced or entry.ledger != marker.ledger
+            ]
             loose[issue] = [*renumbered, *filter(snapshot.mirrors, namesakes)]
     for options in (exact, loose):
         _settle(
@@ -164,17 +173,25 @@ def _links(snapshot: Snapshot, issues: Mapping[int, Issue], repository: str) -> 
     return links
 
 
-def _follow_links(found: Matching, links: Mapping[int, list[Entry]], issues: Mapping[int, Issue]) -> None:
+def _follow_links(
+    found: Matching, snapshot: Snapshot, links: Mapping[int, list[Entry]], issues: Mapping[int, Issue]
+) -> None:
     """Several entries may link one issue. It passes from each to the next, and closes with the last."""
     holders = {issue.number: entry for entry, issue in found.issues.items()}
+
+    def claim(entry: Entry) -> tuple[bool, bool]:
+        return snapshot.mirrors(entry), entry.unresolved
+
     for number, entries in links.items():
         holder, issue = holders.get(number), issues[number]
+        if issue.marker and not issue.comment:
+            continue  # The mirror opened it for another entry, so the link is only a reference.
         waiting = [entry for entry in entries if entry not in found.issues and entry not in found.held]
-        is_free = not issue.marker or (issue.comment and (not holder or not holder.unresolved))
-        if waiting and is_free:
+        heir = max(waiting, key=claim, default=None)
+        if heir and (not holder or claim(heir) > claim(holder)):
             if holder:
                 del found.issues[holder]
             if issue in found.vanished:
                 found.vanished.remove(issue)
-            found.issues[waiting[0]] = issue
+            found.issues[heir] = issue
         found.held.update(waiting)

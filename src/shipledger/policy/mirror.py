@@ -99,14 +99,16 @@ class Mirror:
         if new.blocking and not issue.is_open:
             if not old.blocking:
                 return Step(Action.REOPEN, new, entry, issue)
-            if old.told and old[:2] == new[:2]:
+            if old.told and (old[:2], old.labels) == (new[:2], new.labels):
                 return None
             return Step(Action.UPDATE if old.told else Action.REMIND, new._replace(told=True), entry, issue)
         if not new.blocking:
             new = new._replace(milestone=old.milestone)
             if self._why_stays_open(entry, old):
                 return None
-            is_settled = (new.resolved and not old.resolved) or (old.blocking and not new.resolved)
+            # An issue that passes to another entry which links it has not been put off.
+            is_demoted = old.blocking and not new.resolved and old.id == new.id
+            is_settled = is_demoted or (new.resolved and not old.resolved)
             if is_settled and issue.is_open:
                 return Step(Action.COMPLETE if entry.state is State.DONE else Action.DROP, new, entry, issue)
             if not is_settled and not issue.is_open and old[:2] == new[:2]:

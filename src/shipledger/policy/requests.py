@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from shipledger import markers
 from shipledger.commands import Command
 from shipledger.errors import CouldNotTell
 from shipledger.formats import TARGETS
@@ -10,6 +11,7 @@ from shipledger.model import Edit, Entry
 from shipledger.phrases import listed, quote
 from shipledger.policy import lookup
 from shipledger.policy.matching import Issue, linked_number
+from shipledger.policy.pairing import archived_entries
 from shipledger.snapshot import Snapshot
 
 EDITS = ("close", "verify", "demote", "withdraw", "reopen", "add", "track", "fix")
@@ -45,6 +47,10 @@ def addressed(snapshot: Snapshot, rest: str, setting: Setting) -> tuple[Entry, s
         first, is_id = f"{marker.ledger}:{marker.id}", True
         if entry := lookup.exact(snapshot.entries, first):
             return entry, rest
+    if is_id and (archived := lookup.exact(list(archived_entries(snapshot)), first)):
+        raise CouldNotTell(
+            f"{archived.id} is archived, in {archived.path}. To take it up again, move it back."
+        )
     if is_id:
         raise CouldNotTell(
             f"The ledger has no {first}. If it is new on the base branch, update this one first."
@@ -80,10 +86,17 @@ def _require_one_entry(name: str, entry: Entry, rest: str, snapshot: Snapshot, s
     if rest and all(lookup.exact(snapshot.entries, word) for word in rest.split()):
         raise CouldNotTell("A command is for one entry. Put each on a line of its own.")
     marker = setting.issue and setting.issue.marker
-    if name == "withdraw" and marker and marker.id != entry.id and not rest.startswith("--"):
+    is_plain = (
+        not rest
+        or rest.startswith("--")
+        or name == "verify"
+        or (name == "demote" and _LEADING_TARGET.match(rest))
+    )
+    if marker and marker.id != entry.id and not is_plain:
+        option = "--reason" if name in ("demote", "withdraw") else "--note"
         raise CouldNotTell(
-            f"That could withdraw {entry.id}, or be a reason to withdraw {marker.id}. "
-            "Write `/ledger withdraw ID --reason text`."
+            f"That could {name} {entry.id}, or be a {option[2:]} to {name} {marker.id}. "
+            f"Write `/ledger {name} ID {option} text`."
         )
 
 
@@ -114,6 +127,8 @@ def _trackable(snapshot: Snapshot, setting: Setting) -> Issue:
     issue = setting.issue
     if not issue:
         raise CouldNotTell("`/ledger track` makes a row from an issue. On a pull request, use `/ledger add`.")
+    if markers.has("dashboard", issue.body):
+        raise CouldNotTell("This is the dashboard, which cannot be a row. Use `/ledger add`.")
     linked = (
         one.id
         for one in snapshot.entries

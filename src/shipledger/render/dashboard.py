@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from shipledger import markers
-from shipledger.model import Entry, State
+from shipledger.model import Entry, State, Verdict
 from shipledger.policy.gate import strict
 from shipledger.policy.mirror import Plan
 from shipledger.render import wording
@@ -42,5 +42,13 @@ def region(snapshot: Snapshot, plan: Plan, stale: Mapping[Entry, int], links: Li
         section("Fixed, and owing a check", owed, 4),
         section("Stale", list(stale), 5, ages),
     ]
+    return _framed(fit(opening, sections, _LARGEST))
+
+
+def untold(problem: str) -> str:
+    return _framed(f"## {wording.SIGNS[Verdict.UNKNOWN]} Could not tell\n\n{inline(problem)}")
+
+
+def _framed(text: str) -> str:
     footer = "<sub>Kept up to date from the ledger. Close this issue to stop that.</sub>"
-    return f"{markers.write(KIND)}\n{fit(opening, sections, _LARGEST)}\n\n{footer}\n{markers.END}"
+    return f"{markers.write(KIND)}\n{text}\n\n{footer}\n{markers.END}"
