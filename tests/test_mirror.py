@@ -116,6 +116,24 @@ def test_a_row_keeps_its_issue_in_another_ledger_under_another_id(repo, issue):
     assert states(repo) == ["A7 open"]
 
 
+def test_a_row_keeps_its_issue_in_another_ledger_under_other_words(repo, issue):
+    repo.commit({"UNFORGET.md": ledger(), "web/UNFORGET.md": ledger(row("A1", title="Two receipts"))})
+    push(repo, ledger(row("A2", NEXT)))
+    assert (states(repo), marker_of(issue).ledger) == (["A1 open"], "web/UNFORGET.md")
+
+
+@pytest.mark.parametrize("left", [ledger(), None])
+@pytest.mark.parametrize("is_closed", [False, True])
+def test_a_later_blocker_in_another_ledger_does_not_inherit_by_its_id(github, repo, issue, left, is_closed):
+    push(repo, {"UNFORGET.md": left, "web/UNFORGET.md": ledger()})
+    if is_closed:
+        issue.close()
+    push(repo, {"web/UNFORGET.md": ledger(row("A1", title="The logo is blurred"))})
+    assert [one.title for one in repo.issues] == ["A1: Receipt A1 prints twice", "A1: The logo is blurred"]
+    push(repo)
+    assert github.writes == []
+
+
 def test_an_ambiguous_move_changes_nothing(github, repo, issue):
     step = push(repo, {"UNFORGET.md": ledger(), "till/UNFORGET.md": ONE, "web/UNFORGET.md": ONE})
     assert github.writes == []

@@ -98,12 +98,17 @@ def _plan(snapshot: Snapshot, source: GitHubCommit, found: MirroredIssues) -> tu
     for number in sorted(filter(None, linked - known)):
         found.refresh(number)
     gone = GoneLedgers(snapshot, source)
-    mirror, plan = gone.plan(found, name)
+
+    def planned() -> tuple[Mirror, Plan]:
+        mirror, plan = gone.plan(found, name)
+        if numbers := displaced(plan, mirror, source):
+            return gone.plan((issue._replace(is_displaced=issue.number in numbers) for issue in found), name)
+        return mirror, plan
+
+    mirror, plan = planned()
     if any(step.action is Action.CREATE for step in plan.steps):
         found.look_everywhere()
-        mirror, plan = gone.plan(found, name)
-    if numbers := displaced(plan, snapshot, source):
-        return gone.plan((issue._replace(is_displaced=issue.number in numbers) for issue in found), name)
+        return planned()
     return mirror, plan
 
 

@@ -23,7 +23,7 @@ class Issue(NamedTuple):
     comment: int = 0  # The comment that holds the marker, on an issue that a person opened.
     stranger: str = ""  # Another bot that seems to have mirrored it. Its word is neither taken nor ignored.
     author: str = ""
-    is_displaced: bool = False  # Another entry has taken the ID that its marker names.
+    is_displaced: bool = False  # The entry that now has the ID in its marker is another one.
 
 
 class Matching(NamedTuple):
@@ -132,12 +132,11 @@ def _follow_moves(
             exact[issue] = same
         elif marker.blocking:
             # An ID alone is too weak to close an issue on, so only a blocker may match by it.
-            renumbered = [
-                entry
-                for entry in by_title[marker.title]
-                if issue.is_displaced or entry.ledger != marker.ledger
-            ]
-            loose[issue] = [*renumbered, *filter(snapshot.mirrors, namesakes)]
+            titled = by_title[marker.title]
+            renumbered = [entry for entry in titled if entry.ledger != marker.ledger]
+            loose[issue] = (
+                titled if issue.is_displaced else [*renumbered, *filter(snapshot.mirrors, namesakes)]
+            )
     for options in (exact, loose):
         _settle(
             found,

@@ -52,7 +52,7 @@ class Plan(NamedTuple):
 class Mirror:
     def __init__(self, snapshot: Snapshot, moves: Mapping[str, str] = NOTHING) -> None:
         self.snapshot = snapshot
-        self._moves = moves
+        self.moves = moves
 
     @cached_property
     def _faulty(self) -> set[tuple[str, str]]:
@@ -61,7 +61,7 @@ class Mirror:
     def plan(self, issues: Iterable[Issue], repository: str = "") -> Plan:
         if not self.snapshot.config.mirror_enabled or self.snapshot.unreadable:
             return Plan()
-        found = match(self.snapshot, issues, repository, self._moves)
+        found = match(self.snapshot, issues, repository, self.moves)
         unmirrored = [
             entry
             for entry in self.snapshot.entries
