@@ -144,6 +144,7 @@ def test_resolved(status):
         *((text, []) for text in ("Fixed on iOS, Android still pending", "Fixed - needs a device test")),
         *((f"Fixed, {text}", []) for text in ("untested", "not tested on device", "needs to be verified")),
         *((f"Fixed, {text}", []) for text in ("waiting for QA", "not merged", "regressed", "to verify")),
+        *((text, []) for text in ("Done 2/5 screens", "Done (80%)")),
         *((text, []) for text in ("Fixed → Open", "[ ] Fixed", "Fixed on iOS; Android still crashing")),
         *(
             (f"{DONE}; {text}", ["contradiction"])

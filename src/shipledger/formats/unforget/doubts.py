@@ -36,7 +36,7 @@ _PEOPLE_AFTER = regex(r" (?:account|user|email|sender)s\b", re.I)
 _ADJECTIVE_BEFORE = regex(r"\b(?!(?:is|are|was|still|remains?|but|and|fix|fixed|otherwise)\b)\w+ $", re.I)
 _NOUN_AFTER = regex(r" (?!(?:on|in|at|by|for|as|so|but|and|yet|until|because|since|against|with)\b)\w", re.I)
 _UNFINISHED = regex(
-    r"^\W*(?:partial|partly|in part|mostly|except|but\b|\d+ of \d+)|^\?"
+    r"^\W*(?:partial|partly|in part|mostly|except|but\b|\d+ of \d+|\d+/\d+ [a-z]{3,}s\b|\d\d? ?%)|^\?"
     r"|\b(?:owed|pending|awaiting|waiting (?:for|on)|reverted|regressed|(?-i:TODO))"
     r"|\bstill (?:crash|fail|happen|occur|reproduc|miss)"
     r"|\b(?:needs (?:an? |to be )?(?:\w+ )?|to (?:be )?(?=\w+\W*$|\w+ed\b))"
