@@ -115,6 +115,18 @@ def test_a_misspelt_area(tmp_path):
     assert "Did you mean ci?" in shipledger("doctor", tmp_path, env={"GITHUB_TOKEN": None}).out
 
 
+def test_a_ledger_under_another_name_is_pointed_out(tmp_path):
+    others = {
+        "UNFORGET-ios.md": ledger(row("A1")),
+        "template.md": ledger(),
+        "a.md": f"```\n{ledger(row('A1'))}```",
+    }
+    commit(tmp_path, SOUND | others)
+    run = shipledger("doctor", tmp_path, "--format", "json", env={"GITHUB_TOKEN": None})
+    (note,) = (one["message"] for one in run.json["checks"] if one["check"] == "misnamed")
+    assert (run.code, note.partition(":")[0]) == (0, "UNFORGET-ios.md")
+
+
 def test_no_ledger(tmp_path):
     commit(tmp_path, {path: text for path, text in SOUND.items() if path != "UNFORGET.md"})
     assert doctor(tmp_path) == (1, ["ledger"])

@@ -77,6 +77,12 @@ def _left_out(snapshot: Snapshot, discovered: Iterable[str]) -> Iterator[Diagnos
                 yield Diagnosis(Outcome.NOTE, "left-out", text)
 
 
+def misnamed(entry: Entry) -> Diagnosis:
+    """It may be a template or an old copy, so this is only a note."""
+    text = f"{entry.path}:{entry.line} is an open {entry.target} row, but its file is not read as a ledger."
+    return Diagnosis(Outcome.NOTE, "misnamed", text, "If it should block, list the file under `ledgers:`.")
+
+
 def _unused_areas(snapshot: Snapshot) -> Iterator[Diagnosis]:
     """An area may simply have no entry yet, so this is only a note."""
     used = {entry.target.casefold() for entry in snapshot.entries} - {""}
