@@ -106,7 +106,9 @@ def test_a_phone_shows_the_verdict_first_and_never_scrolls_sideways(board, schem
     assert page.locator("h1").inner_text().strip() == "Not ready to ship"
     assert page.locator("h1").bounding_box()["y"] < 100
     page.evaluate("document.querySelectorAll('details').forEach((one) => (one.open = true))")
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
+    for spacing in ("0", "2px"):  # A phone's own font may be far wider than the one here.
+        page.evaluate("(spacing) => (document.body.style.letterSpacing = spacing)", spacing)
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
     red = page.evaluate("getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]")
     assert (int(red) < 128) is (scheme == "dark")
 
