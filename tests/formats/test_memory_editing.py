@@ -122,6 +122,12 @@ def test_a_refusal_names_its_cause_and_writes_nothing(tmp_path, arguments, cause
     assert (tmp_path / TODO).read_bytes().decode() == TWO[TODO]
 
 
+def test_the_next_heading_is_no_meta_line():
+    files = {TODO: "# Todo\n\n## Open\n\n### T-001 — Bare\n\n### T-002 — Cut · copy · paste\n"}
+    with pytest.raises(Refused, match="no line of date, area and status"):
+        Proposal.of(snapshot(files)).then(Edit("close", "T-001"), TODO, date.today())
+
+
 PIECES = [
     "## Done",
     "### T-900 — x",

@@ -134,7 +134,7 @@ class Document:
     def _meta(self, heading: int) -> Meta | None:
         for place in range(heading + 1, len(self.lines)):
             if line := self.lines[place].strip():
-                if not (found := line.count("·") == 2 and _META.fullmatch(line)):
+                if line.count("·") != 2 or _HEADING.match(line) or not (found := _META.fullmatch(line)):
                     return None
                 date, area, status = (part.strip().replace("\\_", "_") for part in found.groups())
                 return Meta(place, date.lstrip("_*"), area.strip("`"), status.strip("_*` ").lower())
