@@ -336,3 +336,9 @@ def test_compact_has_the_badge_of_the_format(edit):
     compact = f"{TITLE}| # | Finding | {header}{'|---' * 9}|\n| A1 | **🔴 THIS · Till** | {rest}"
     assert edit(standard, "convert", "--preset", "compact")[1] == compact
     assert edit(compact, "convert", "--preset", "standard")[1] == standard
+
+
+def test_a_table_with_no_place_for_a_target_is_left_alone(edit):
+    before = "| # | Urgency | Effort | Status |\n|---|---|---|---|\n| A1 | HIGH | Small | `@status:open` |\n"
+    result, after = edit(before, "edit", "A1", "--target", "NEXT")
+    assert ("has no Finding column" in result.err, after) == (True, before)

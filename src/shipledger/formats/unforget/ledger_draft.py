@@ -40,17 +40,22 @@ class LedgerDraft:
         return rows[0]
 
     def put(self, row: Row, column: str, text: str) -> None:
+        typed, place = self._cell(row, column)
+        typed.put(place, text)
+        self.lines[row.entry.line] = str(typed)
+
+    def _cell(self, row: Row, column: str) -> tuple[RowText, int]:
         entry = row.entry
         typed = RowText(self.lines[entry.line])
         if column not in entry.columns:
             raise Refused(f"The table of {entry.name} has no {column} column.")
         if len(typed.cells) != len(entry.columns):
             raise Refused(f"{entry.name} is not written as a plain table row. Edit it by hand.")
-        typed.put(entry.columns.index(column), text)
-        self.lines[entry.line] = str(typed)
+        return typed, entry.columns.index(column)
 
     def _finding(self, row: Row) -> str:
-        return RowText(self.lines[row.entry.line]).cells[row.entry.columns.index(FINDING)].strip()
+        typed, place = self._cell(row, FINDING)
+        return typed.cells[place].strip()
 
     def put_title(self, row: Row, title: str) -> None:
         is_compact = not target_column(row.table)
