@@ -342,3 +342,9 @@ def test_a_table_with_no_place_for_a_target_is_left_alone(edit):
     before = "| # | Urgency | Effort | Status |\n|---|---|---|---|\n| A1 | HIGH | Small | `@status:open` |\n"
     result, after = edit(before, "edit", "A1", "--target", "NEXT")
     assert ("has no Finding column" in result.err, after) == (True, before)
+
+
+def test_no_row_is_added_to_a_table_that_starts_in_a_list_item(edit):
+    before = f"- {HEADER}{row('A1')}\n"
+    result, after = edit(before, "add", "Paper jams")
+    assert ("not a plain table row" in result.err, after) == (True, before)

@@ -130,7 +130,10 @@ def add(draft: LedgerDraft, edit: Edit) -> tuple[str, str]:
         raise Refused(f"This table has no {listed(absent, 'or')} column.")
     finding = title if target_column(table) else badged(badge, title)
     cells = _DEFAULTS | ratings | {ID: row_id, TARGET: badge, WINDOW: badge, FINDING: finding}
-    line = RowText(draft.lines[table.line]).like([cells.get(column, "") for column in table.layout.columns])
+    header = RowText(draft.lines[table.line])
+    if len(header.cells) != len(table.layout.columns):
+        raise Refused(f"The header on line {table.line} is not a plain table row. Add the row by hand.")
+    line = header.like([cells.get(column, "") for column in table.layout.columns])
     body = list(filter(None, body))
     if own or is_unsectioned:
         draft.lines.insert_after(table.rows[-1][0] if table.rows else table.line + 1, [line])
