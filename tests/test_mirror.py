@@ -400,3 +400,11 @@ def test_the_mirror_can_be_switched_off_or_widened(repo):
     assert repo.issues == []
     push(repo, {CONFIG: "mirror: {targets: [THIS, NEXT]}\n"})
     assert states(repo) == ["A1 open", "A2 open"]
+
+
+def test_rows_that_move_together_cost_one_look_at_history(github, repo):
+    push(repo, ledger(row("A1"), row("A2")))
+    moved = ledger(row("A1", title="X"), row("A2", title="Y"), row("A3"))
+    push(repo, {"UNFORGET.md": ledger(), "web/UNFORGET.md": moved})
+    assert states(repo) == ["A1 open", "A2 open", "A3 open"]
+    assert sum(request.path.endswith("/commits") for request in github.requests) == 1

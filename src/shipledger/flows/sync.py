@@ -10,7 +10,7 @@ from shipledger.flows import dashboard
 from shipledger.flows.gone_ledgers import GoneLedgers
 from shipledger.flows.issue_writer import IssueWriter
 from shipledger.flows.mirrored import MirroredIssues
-from shipledger.flows.namesakes import displaced
+from shipledger.flows.namesakes import Namesakes
 from shipledger.github.files import GitHubCommit
 from shipledger.github.issues import Locked
 from shipledger.github.repository import Repository
@@ -97,11 +97,11 @@ def _plan(snapshot: Snapshot, source: GitHubCommit, found: MirroredIssues) -> tu
     }
     for number in sorted(filter(None, linked - known)):
         found.refresh(number)
-    gone = GoneLedgers(snapshot, source)
+    gone, namesakes = GoneLedgers(snapshot, source), Namesakes(snapshot, source)
 
     def planned() -> tuple[Mirror, Plan]:
         mirror, plan = gone.plan(found, name)
-        if numbers := displaced(plan, mirror, source):
+        if numbers := namesakes.displaced(plan, mirror):
             return gone.plan((issue._replace(is_displaced=issue.number in numbers) for issue in found), name)
         return mirror, plan
 
