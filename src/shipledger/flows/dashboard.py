@@ -34,7 +34,7 @@ def update(
     if not board:
         found.look_everywhere()
         board = _board(found)
-    if board and not (board.is_open and found.trusts(board.author, board)):
+    if board and not _is_ours_to_update(board, found):
         return
     # Linked by branch, so that an unrelated commit changes nothing.
     links = Links(repository.url, repository.default_branch)
@@ -61,9 +61,13 @@ def showing_doubt(source: GitHubCommit) -> Iterator[None]:
         with suppress(CouldNotTell):  # The first cause is the one to report.
             found = MirroredIssues(source.repository, config)
             board = _board(found.labelled()) if config.dashboard else None
-            if board and board.is_open and found.trusts(board.author, board):
+            if board and _is_ours_to_update(board, found):
                 _show(source.repository, board, dashboard.untold(str(error)))
         raise
+
+
+def _is_ours_to_update(board: Posted, found: MirroredIssues) -> bool:
+    return board.is_open and found.trusts(board.author, board)
 
 
 def _show(repository: Repository, board: Posted, region: str) -> None:

@@ -109,12 +109,15 @@ class MirroredIssues:
         author = posted.author
         if author.is_bot or author.login in self._authors:
             return self.trusts(author, posted)
+        return self._is_own(author)
+
+    def _is_own(self, author: User) -> bool:
+        """Whether our personal token is this account's."""
         return not self.repository.client.is_installation and author.login == self.repository.login
 
     def trusts(self, author: User, posted: Posted) -> bool:
         repository = self.repository
-        is_own = not repository.client.is_installation and author.login == repository.login
-        if is_own or author.login in self._authors or repository.trusts(author):
+        if self._is_own(author) or author.login in self._authors or repository.trusts(author):
             return True
         return repository.may_be_us(author) and has_label(posted.labels)
 

@@ -29,13 +29,10 @@ def named(command: commands.Command, blockers: Collection[str]) -> tuple[list[st
         words.pop(0)
         if len(words) > 1 and words[0] in ("and", "&") and looks_like_id(words[1]):
             words.pop(0)
-    reason = " ".join(words)
     # "v2 hotfix" is a reason, while "A9" is a mistyped ID.
-    return (
-        ([], "")
-        if words and looks_like_id(words[0]) and not words[0].islower()
-        else (ids, reason.lstrip("-–—: "))
-    )
+    if words and looks_like_id(words[0]) and not words[0].islower():
+        return [], ""
+    return ids, " ".join(words).lstrip("-–—: ")
 
 
 def overrides(repository: Repository, comments: Sequence[Comment]) -> list[Override]:
